@@ -1,0 +1,35 @@
+cmake_minimum_required(VERSION 3.21)
+
+file(STRINGS include/axle/base.h version_lines REGEX "^#define AXLE_VERSION_")
+string(REGEX MATCHALL "[0-9]+" version "${version_lines}")
+list(JOIN version . version)
+project(Axle VERSION ${version} LANGUAGES C
+  DESCRIPTION "One device, stream, memory and event API over every accelerator")
+
+option(AXLE_BUILD_TOOLS "Build axle and axle-conformance" ${PROJECT_IS_TOP_LEVEL})
+option(AXLE_BUILD_TESTS "Build the tests, the examples and axle-bench" ${PROJECT_IS_TOP_LEVEL})
+option(AXLE_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
+option(AXLE_STRICT "Make a warning or a missing dependency an error" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+endif()
+
+include(GNUInstallDirs)
+include(cmake/AxleBackend.cmake)
+include(cmake/AxleKernels.cmake)
+include(cmake/Project.cmake)
+
+add_subdirectory(src)
+add_subdirectory(backends)
+if(AXLE_BUILD_TOOLS OR AXLE_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(src/cli)
+  add_subdirectory(tests)
+endif()
+if(AXLE_BUILD_TESTS)
+  add_subdirectory(examples)
+endif()
+if(AXLE_INSTALL)
+  include(cmake/Install.cmake)
+endif()

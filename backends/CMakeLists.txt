@@ -1,0 +1,14 @@
+# A backend of this tree lands where the library looks for it, built or installed.
+function(axle_add_own_backend name)
+  axle_add_backend(${name} ${ARGN})
+  target_link_libraries(axle_${name} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+  set_target_properties(axle_${name} PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY $<TARGET_FILE_DIR:axle>/axle)
+  add_dependencies(axle axle_${name}) # so that building one program gives it its devices
+  if(AXLE_INSTALL)
+    install(TARGETS axle_${name} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/axle)
+  endif()
+endfunction()
+
+add_subdirectory(cpu)
+add_subdirectory(opencl)

@@ -1,0 +1,39 @@
+/* The CPU backend. It has no queues: the core's threads call these functions, which block. */
+#ifndef CPU_CPU_H
+#define CPU_CPU_H
+
+#include <axle/backend.h>
+
+extern const axle_core *cpu_core;
+
+/* processor.c */
+const char *cpu_best_target(void);
+uint32_t cpu_image_rank(void *device, const axle_image *image);
+void cpu_identify(char *vendor, char *model, size_t size);
+
+/* memory.c */
+uint64_t cpu_total_memory(void);
+axle_status cpu_query_free_memory(void *device, uint64_t *out_bytes);
+axle_status cpu_allocate(void *device, size_t size, void **out);
+axle_status cpu_free(void *device, void *pointer);
+
+/* transfer.c */
+axle_status cpu_copy(void *device, void *queue, void *dst, const void *src, size_t size,
+                     uint32_t direction);
+axle_status cpu_copy_strided(void *device, void *queue, void *dst, const void *src,
+                             const axle_region *region, uint32_t direction);
+axle_status cpu_fill(void *device, void *queue, void *dst, const void *pattern, size_t pattern_size,
+                     size_t size);
+
+/* module.c. A kernel's handle is its address. */
+axle_status cpu_module_load(void *device, const axle_image *image, void **out);
+void cpu_module_unload(void *device, void *module);
+axle_status cpu_kernel_create(void *device, void *module, const char *name,
+                              axle_backend_kernel *out);
+void cpu_kernel_destroy(void *device, void *kernel);
+
+/* launch.c */
+axle_status cpu_launch(void *device, void *queue, void *kernel, const axle_launch *launch,
+                       const axle_arg *args, uint32_t count);
+
+#endif

@@ -1,0 +1,112 @@
+/* Running a grid: its groups, numbered with x fastest, are one parallel loop. */
+#include "cpu.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    SCRATCH_ALIGNMENT = 256
+};
+
+struct grid {
+    axle_cpu_kernel kernel;
+    void *const *args;
+    axle_cpu_group group; /* the first one */
+    atomic_flag failed;
+    axle_status failure;
+    uint32_t failed_group[3];
+};
+
+/* A thread runs one group at a time, so its groups share one buffer, which it keeps. */
+static pthread_key_t scratch_key;
+static int scratch_key_error;
+
+__attribute__((constructor)) static void create_scratch_key(void)
+{
+    scratch_key_error = pthread_key_create(&scratch_key, free);
+}
+
+/* The buffer's size is kept in front of it. */
+static void *thread_scratch(size_t size)
+{
+    if (scratch_key_error)
+        return NULL;
+    size_t *block = pthread_getspecific(scratch_key);
+    if (!block || *block < size) {
+        void *larger;
+        if (posix_memalign(&larger, SCRATCH_ALIGNMENT, SCRATCH_ALIGNMENT + size) != 0)
+            return NULL;
+        if (pthread_setspecific(scratch_key, larger) != 0) {
+            free(larger);
+            return NULL;
+        }
+        free(block);
+        block = larger;
+        *block = size;
+    }
+    return (char *)block + SCRATCH_ALIGNMENT;
+}
+
+static axle_status note_failure(struct grid *grid, const axle_cpu_group *group, axle_status status)
+{
+    if (!atomic_flag_test_and_set(&grid->failed)) {
+        grid->failure = status;
+        memcpy(grid->failed_group, group->id, sizeof group->id);
+    }
+    return status;
+}
+
+static axle_status run_groups(void *user, uint64_t begin, uint64_t end)
+{
+    struct grid *grid = user;
+    axle_cpu_group group = grid->group;
+    if (begin < group.grid[0]) {
+        group.id[0] = (uint32_t)begin;
+    } else {
+        uint64_t row = begin / group.grid[0];
+        group.id[0] = (uint32_t)(begin % group.grid[0]);
+        group.id[1] = (uint32_t)(row % group.grid[1]);
+        group.id[2] = (uint32_t)(row / group.grid[1]);
+    }
+    if (group.shared_bytes && !(group.shared = thread_scratch(group.shared_bytes)))
+        return note_failure(grid, &group, AXLE_ERROR_OUT_OF_HOST_MEMORY);
+
+    for (; begin < end; begin++) {
+        axle_status status = grid->kernel(&group, grid->args);
+        if (status != AXLE_OK)
+            return note_failure(grid, &group, status);
+        if (++group.id[0] == group.grid[0]) {
+            group.id[0] = 0;
+            if (++group.id[1] == group.grid[1]) {
+                group.id[1] = 0;
+                group.id[2]++;
+            }
+        }
+    }
+    return AXLE_OK;
+}
+
+axle_status cpu_launch(void *device, void *queue, void *kernel, const axle_launch *launch,
+                       const axle_arg *args, uint32_t count)
+{
+    void *values[AXLE_MAX_ARGS];
+    for (uint32_t i = 0; i < count; i++)
+        values[i] = (void *)args[i].value;
+    const uint32_t *size = launch->grid;
+    struct grid grid = {
+        .args = values,
+        .group = {.struct_size = sizeof grid.group,
+                  .grid = {size[0], size[1], size[2]},
+                  .block = {launch->block[0], launch->block[1], launch->block[2]},
+                  .shared_bytes = launch->shared_bytes},
+        .failed = ATOMIC_FLAG_INIT,
+    };
+    memcpy(&grid.kernel, &kernel, sizeof grid.kernel);
+    if (cpu_core->parallel_for((uint64_t)size[0] * size[1] * size[2], run_groups, &grid) == AXLE_OK)
+        return AXLE_OK;
+    return cpu_core->fail(grid.failure, "group (%u, %u, %u) ended with status %d",
+                          grid.failed_group[0], grid.failed_group[1], grid.failed_group[2],
+                          grid.failure);
+}

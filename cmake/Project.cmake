@@ -1,0 +1,50 @@
+# Settings and helpers for Axle's own targets. Not installed.
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes
+  $<$<BOOL:${AXLE_STRICT}>:-Werror>)
+
+# The build tree is laid out like an installation, so the library finds its plugins in both.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(AXLE_LIBRARY_DIR ${PROJECT_BINARY_DIR}/lib)
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set(AXLE_PROGRAM_RPATH "$ORIGIN/${bin_to_lib}")
+
+find_package(Threads REQUIRED)
+
+# Leaves the calling CMakeLists.txt unless every variable after `package` is true.
+macro(axle_needs part package)
+  foreach(axle_needed ${ARGN})
+    if(NOT ${axle_needed} AND AXLE_STRICT)
+      message(FATAL_ERROR "${part} needs ${package}")
+    elseif(NOT ${axle_needed})
+      message(STATUS "Axle: not building ${part}, which needs ${package}")
+      return()
+    endif()
+  endforeach()
+endmacro()
+
+# Makes Axle_<library> stand for a C library, and sets AXLE_HAVE_<library>.
+function(axle_find library header)
+  find_path(AXLE_${library}_INCLUDE_DIR ${header})
+  find_library(AXLE_${library}_LIBRARY ${library})
+  mark_as_advanced(AXLE_${library}_INCLUDE_DIR AXLE_${library}_LIBRARY)
+  if(AXLE_${library}_INCLUDE_DIR AND AXLE_${library}_LIBRARY)
+    add_library(Axle_${library} UNKNOWN IMPORTED)
+    set_target_properties(Axle_${library} PROPERTIES
+      IMPORTED_LOCATION ${AXLE_${library}_LIBRARY}
+      INTERFACE_INCLUDE_DIRECTORIES ${AXLE_${library}_INCLUDE_DIR})
+    set(AXLE_HAVE_${library} TRUE PARENT_SCOPE)
+  endif()
+endfunction()
+
+function(axle_install_program target)
+  set_target_properties(${target} PROPERTIES INSTALL_RPATH "${AXLE_PROGRAM_RPATH}")
+  if(AXLE_INSTALL)
+    install(TARGETS ${target})
+  endif()
+endfunction()

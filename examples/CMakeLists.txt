@@ -1,0 +1,2 @@
+add_subdirectory(heat)
+add_subdirectory(hello)

@@ -1,0 +1,12 @@
+cmake_minimum_required(VERSION 3.21)
+project(heat C)
+if(NOT TARGET Axle::axle)
+  find_package(Axle REQUIRED)
+endif()
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+axle_add_kernels(heat_kernels kernels.c)
+add_executable(heat main.c reference.c solver.c)
+target_link_libraries(heat PRIVATE Axle::axle heat_kernels m)

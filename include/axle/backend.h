@@ -1,0 +1,180 @@
+/* The plugin ABI. A backend does only what the hardware alone can do; the core does the rest.
+ *
+ * A plugin exports axle_backend_entry and never links to the core. It can rely on this:
+ *  - Arguments are checked, and no copy, fill or grid is empty.
+ *  - Calls come from any thread and at the same time, but one at a time for each queue.
+ *  - Nothing is destroyed while it is in use, and close comes last.
+ *  - A struct that the core passes to be filled in is zeroed, and has room to grow to 1024 bytes.
+ *    Zero means a field's default.
+ * A function that fails leaves nothing queued and returns core->fail(...). */
+#ifndef AXLE_BACKEND_H
+#define AXLE_BACKEND_H
+
+#include <axle/axle.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Changes only if the ABI breaks. It grows through struct_size. */
+#define AXLE_BACKEND_ABI 1
+
+#define AXLE_PRINTF(string, first) __attribute__((format(printf, string, first)))
+
+/* The log of the runtime that started a backend. */
+typedef struct axle_log axle_log;
+
+/* Works on the indices from begin to end - 1. */
+typedef axle_status (*axle_range_fn)(void *user, uint64_t begin, uint64_t end);
+
+/* The core's services. The table is valid for the life of the process. */
+typedef struct axle_core {
+    uint32_t struct_size, abi;
+
+    /* Puts this thread's failure into words and returns status. Name the vendor's call and code. */
+    axle_status (*fail)(axle_status status, const char *format, ...) AXLE_PRINTF(2, 3);
+    const char *(*last_error)(void); /* may be passed to fail, to add to it */
+    void (*log)(axle_log *log, uint32_t level, const char *format, ...) AXLE_PRINTF(3, 4);
+
+    /* Spreads the indices below count (at most 2^63) over the calling thread and the core's
+     * workers, in the default floating-point mode. Stops early at a failure, and returns it. */
+    axle_status (*parallel_for)(uint64_t count, axle_range_fn body, void *user);
+    uint32_t (*thread_count)(void);
+
+    /* AXLE_ERROR_BAD_IMAGE unless the bytes are a whole shared object for this machine whose
+     * tables the dynamic loader can follow without crashing. */
+    axle_status (*check_library)(const void *data, size_t size);
+} axle_core;
+
+enum {
+    /* Device memory is host memory, and the backend computes on the threads that call it. */
+    AXLE_BACKEND_DEVICE_IS_HOST = 1,
+    /* Its addresses are taken from the process's address space, so they clash with no other's. */
+    AXLE_BACKEND_DEVICE_UNIFIED_ADDRESSES = 2,
+    /* Its queues heed their priority. */
+    AXLE_BACKEND_DEVICE_PRIORITIES = 4
+};
+
+#define AXLE_CAPABILITY_BIT(capability) ((uint64_t)1 << (capability))
+
+/* See axle_device_info for the fields that it shares. Strings must live until close. */
+typedef struct axle_backend_device {
+    uint32_t struct_size, flags;
+    void *handle;   /* passed back as `device` */
+    uint64_t lacks; /* AXLE_CAPABILITY_BITs of what the table offers but this device cannot do */
+    const char *description, *vendor, *driver, *image_formats, *target;
+    uint64_t total_memory;   /* required */
+    uint64_t max_allocation; /* default: total_memory */
+    uint32_t kind, compute_units;
+    uint32_t max_grid[3], max_block[3], max_group_threads; /* required with kernels */
+    uint32_t max_shared_bytes;
+    uint32_t max_arg_bytes; /* default: 4096 */
+    uint32_t pointer_alignment;
+    /* What allocations are aligned to, if less than AXLE_MEMORY_ALIGNMENT: the core then pads. */
+    uint32_t allocation_alignment;
+    uint32_t reserved;
+} axle_backend_device;
+
+/* See axle_kernel_info. params must live until the kernel is destroyed. */
+typedef struct axle_backend_kernel {
+    uint32_t struct_size, param_count;
+    void *handle; /* passed back as `kernel` */
+    const axle_param *params;
+    uint32_t max_group_threads;   /* default: the device's */
+    uint32_t static_shared_bytes; /* what the kernel takes before a launch adds its own */
+    uint32_t required_block[3];
+    uint32_t reserved;
+} axle_backend_kernel;
+
+enum {
+    AXLE_COPY_TO_DEVICE = 1,
+    AXLE_COPY_TO_HOST = 2,
+    AXLE_COPY_ON_DEVICE = 3
+};
+
+enum {
+    /* The backend can be started again in a child forked after it was started (P5). */
+    AXLE_BACKEND_FORK_SAFE = 1
+};
+
+/* Fill in each optional group whole or not at all.
+ *
+ * Without the queue group, `queue` is NULL and copy, fill and launch return when the work is done.
+ * With it, `queue` is never NULL, and they put the work on that queue. */
+typedef struct axle_backend {
+    uint32_t struct_size, abi; /* sizeof(axle_backend), AXLE_BACKEND_ABI */
+    const char *name;          /* up to 31 of a-z, 0-9 and _; the file is libaxle_<name>.so */
+    uint32_t flags;
+    int32_t preference; /* among devices of one kind, the highest is the default device */
+
+    /* Required. enumerate starts the driver, once for each runtime and never on two threads at a
+     * time. It fails, with the reason, if there is no driver or no device; close is then not called. */
+    axle_status (*enumerate)(axle_log *log, void **out_state, uint32_t *out_count);
+    axle_status (*describe)(void *state, uint32_t index, axle_backend_device *out);
+    axle_status (*allocate)(void *device, size_t size, void **out);
+    axle_status (*free)(void *device, void *pointer);
+    axle_status (*copy)(void *device, void *queue, void *dst, const void *src, size_t size,
+                        uint32_t direction);
+    void (*close)(void *state);
+
+    /* Set-up too costly for describe, such as a context. It precedes all other use of the device,
+     * and is tried again if it fails. close undoes it. */
+    axle_status (*open)(void *device);
+
+    /* Queues and events. Without them the core's threads are the streams.
+     * Queues run in order, and their work starts with no further call. An event is recorded again
+     * only when it is complete and nothing refers to it. It is polled and waited for only after a
+     * record, but by several threads at once. Both calls report a failure of earlier work on its
+     * queue, or of work that the queue waited for. Success means that the host sees the writes. */
+    axle_status (*queue_create)(void *device, int32_t priority, void **out);
+    void (*queue_destroy)(void *device, void *queue);
+    axle_status (*queue_record)(void *device, void *queue, void *event);
+    axle_status (*queue_wait)(void *device, void *queue, void *event); /* of the same device */
+    axle_status (*event_create)(void *device, uint32_t flags, void **out);
+    void (*event_destroy)(void *device, void *event);
+    axle_status (*event_poll)(void *device, void *event); /* never blocks: AXLE_NOT_READY */
+    axle_status (*event_wait)(void *device, void *event);
+
+    /* Between two complete AXLE_EVENT_TIMING events. Without it the core reads the host's clock. */
+    axle_status (*event_elapsed)(void *device, void *start, void *end, int64_t *out_ns);
+
+    /* pattern is valid only during the call. Without it the core fills by copying. */
+    axle_status (*fill)(void *device, void *queue, void *dst, const void *pattern,
+                        size_t pattern_size, size_t size);
+
+    /* No pitch is 0. Without it the core copies row by row. */
+    axle_status (*copy_strided)(void *device, void *queue, void *dst, const void *src,
+                                const axle_region *region, uint32_t direction);
+
+    /* Pinned memory. Without it the core hands out ordinary host memory. */
+    axle_status (*pinned_allocate)(void *device, size_t size, void **out);
+    axle_status (*pinned_free)(void *device, void *pointer);
+
+    /* Shared memory. Without it there is none, unless the device is the host. */
+    axle_status (*shared_allocate)(void *device, size_t size, void **out);
+    axle_status (*shared_free)(void *device, void *pointer);
+
+    /* Without it the core counts what it has allocated. */
+    axle_status (*query_free_memory)(void *device, uint64_t *out_bytes);
+
+    /* Kernels. image_rank gives 0 if the device cannot run the image; the core loads the first of
+     * the highest rank. Its format and target are in lower case, and no string in it is NULL.
+     * launch and args are valid only during the call, which many threads may make for one kernel. */
+    uint32_t (*image_rank)(void *device, const axle_image *image);
+    axle_status (*module_load)(void *device, const axle_image *image, void **out);
+    void (*module_unload)(void *device, void *module);
+    axle_status (*kernel_create)(void *device, void *module, const char *name,
+                                 axle_backend_kernel *out);
+    void (*kernel_destroy)(void *device, void *kernel);
+    axle_status (*launch)(void *device, void *queue, void *kernel, const axle_launch *launch,
+                          const axle_arg *args, uint32_t count);
+} axle_backend;
+
+/* Returns a table that lives as long as the process. It may be called more than once, never by two
+ * threads at a time, always with the same core, and must start nothing. */
+AXLE_API const axle_backend *axle_backend_entry(const axle_core *core);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,60 @@
+/* The version, statuses and handle types. */
+#ifndef AXLE_BASE_H
+#define AXLE_BASE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define AXLE_API __attribute__((visibility("default")))
+
+#define AXLE_VERSION_MAJOR 0
+#define AXLE_VERSION_MINOR 1
+#define AXLE_VERSION_PATCH 0
+#define AXLE_VERSION (AXLE_VERSION_MAJOR * 1000000 + AXLE_VERSION_MINOR * 1000 + AXLE_VERSION_PATCH)
+
+/* A timeout that never runs out. A timeout of 0 polls. */
+#define AXLE_FOREVER UINT64_MAX
+
+typedef int32_t axle_status;
+enum {
+    AXLE_OK = 0,
+    AXLE_NOT_READY = 1, /* a timeout ran out: an answer, not a failure */
+    AXLE_ERROR_INVALID_ARGUMENT = 2,
+    AXLE_ERROR_INVALID_STATE = 3,
+    AXLE_ERROR_UNSUPPORTED = 4,
+    AXLE_ERROR_NOT_FOUND = 5,
+    AXLE_ERROR_OUT_OF_MEMORY = 6,      /* of the memory that was asked for */
+    AXLE_ERROR_OUT_OF_HOST_MEMORY = 7, /* for Axle's or the driver's own records */
+    AXLE_ERROR_LIMIT = 8,
+    AXLE_ERROR_BAD_IMAGE = 9,
+    AXLE_ERROR_WOULD_DEADLOCK = 10,
+    AXLE_ERROR_FORKED = 11,
+    AXLE_ERROR_DEVICE_LOST = 12,
+    AXLE_ERROR_BACKEND = 13 /* any other failure of a driver */
+};
+
+typedef struct axle_runtime axle_runtime;
+typedef struct axle_device axle_device;
+typedef struct axle_stream axle_stream;
+typedef struct axle_event axle_event;
+typedef struct axle_module axle_module;
+typedef struct axle_kernel axle_kernel;
+
+/* The AXLE_VERSION of the library that is loaded. */
+AXLE_API uint32_t axle_version(void);
+
+/* "AXLE_OK", "AXLE_ERROR_LIMIT" and so on. Never NULL. */
+AXLE_API const char *axle_status_name(axle_status status);
+
+/* This thread's last failure in words, with the vendor's call and code. Never NULL. Read it before
+ * the thread's next call into Axle. */
+AXLE_API const char *axle_last_error(void);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,85 @@
+/* Devices: finding them, and what they can do. */
+#ifndef AXLE_DEVICE_H
+#define AXLE_DEVICE_H
+
+#include <axle/base.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Devices belong to the runtime, one handle each. A name is "opencl:1", or "cpu" for "cpu:0", in
+ * any letter case; only that backend is started. NULL is AXLE_DEVICE, else the best device.
+ * AXLE_ERROR_NOT_FOUND: the message lists the devices that exist and the places searched.
+ * AXLE_ERROR_FORKED: the parent process had started that backend's driver (P5). */
+AXLE_API axle_status axle_device_find(axle_runtime *runtime, const char *name, axle_device **out);
+
+/* Both start every backend. AXLE_ERROR_NOT_FOUND: index is past the last device. */
+AXLE_API axle_status axle_device_count(axle_runtime *runtime, uint32_t *out);
+AXLE_API axle_status axle_device_at(axle_runtime *runtime, uint32_t index, axle_device **out);
+
+/* Waits for all work queued so far on the device, on released streams too. Of all failures it
+ * reports only AXLE_ERROR_DEVICE_LOST (S7).
+ * AXLE_ERROR_WOULD_DEADLOCK: called from a host function on one of the device's streams. */
+AXLE_API axle_status axle_device_sync(axle_device *device, uint64_t timeout_ns);
+
+enum {
+    AXLE_DEVICE_ACCELERATOR = 0,
+    AXLE_DEVICE_GPU = 1,
+    AXLE_DEVICE_CPU = 2
+};
+
+/* The strings are never NULL and live as long as the device. */
+typedef struct axle_device_info {
+    uint32_t struct_size;
+    uint32_t kind;           /* AXLE_DEVICE_* */
+    const char *name;        /* "opencl:0" */
+    const char *backend;     /* "opencl" */
+    const char *description; /* the vendor's name for it */
+    const char *vendor;
+    const char *driver;        /* its name and version */
+    const char *image_formats; /* what axle_module_load takes, separated by spaces */
+    const char *target;        /* the best image target that it runs, such as "x86-64-v3" */
+    uint64_t total_memory, max_allocation;
+    uint32_t index;         /* among its backend's devices */
+    uint32_t compute_units; /* groups that are sure to fit side by side: threads on the CPU */
+    uint32_t max_grid[3], max_block[3];
+    uint32_t max_group_threads; /* the product of a block's three sizes */
+    uint32_t max_shared_bytes;
+    uint32_t max_arg_bytes;     /* the sum of one launch's argument sizes */
+    uint32_t pointer_alignment; /* that a pointer argument needs (K4) */
+} axle_device_info;
+
+AXLE_API axle_status axle_device_get_info(axle_device *device, axle_device_info *out);
+
+enum {
+    AXLE_CAPABILITY_QUEUES = 0, /* emulated: Axle's own threads run the streams */
+    AXLE_CAPABILITY_PRIORITIES = 1,
+    AXLE_CAPABILITY_TIMING = 2, /* emulated: the host's clock, read when the stream gets there */
+    AXLE_CAPABILITY_FILL = 3,
+    AXLE_CAPABILITY_STRIDED_COPY = 4,
+    AXLE_CAPABILITY_PINNED_MEMORY = 5, /* emulated: ordinary host memory */
+    AXLE_CAPABILITY_SHARED_MEMORY = 6,
+    AXLE_CAPABILITY_FREE_MEMORY = 7, /* emulated: the total less what this runtime holds */
+    AXLE_CAPABILITY_KERNELS = 8,
+    AXLE_CAPABILITY_REAL_ADDRESSES = 9, /* kernels can follow pointers stored in memory (K4) */
+    AXLE_CAPABILITY_HOST_MEMORY = 10    /* device memory and host memory are the same thing */
+};
+
+enum {
+    AXLE_ABSENT = 0,
+    AXLE_EMULATED = 1, /* by the core: the same results, but slower */
+    AXLE_NATIVE = 2
+};
+
+/* *out is AXLE_ABSENT, AXLE_EMULATED or AXLE_NATIVE. */
+AXLE_API axle_status axle_device_capability(axle_device *device, uint32_t capability,
+                                            uint32_t *out);
+
+/* "queues", "strided_copy" and so on; NULL past the last one that this library knows. */
+AXLE_API const char *axle_capability_name(uint32_t capability);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,27 @@
+add_library(axle_headers INTERFACE)
+add_library(Axle::headers ALIAS axle_headers)
+set_target_properties(axle_headers PROPERTIES EXPORT_NAME headers)
+target_include_directories(axle_headers INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+
+# A folder includes only those listed before it.
+add_library(axle SHARED
+  os/cores.c os/futex.c os/lock.c os/thread.c
+  base/error.c base/handle.c base/log.c base/process.c base/sized.c base/text.c
+  loader/elf_file.c loader/library_check.c loader/plugin.c loader/search.c
+  sched/loops.c sched/progress.c sched/workers.c
+  device/allocations.c device/backend.c device/channel.c device/copy.c device/device.c device/find.c
+  device/marker_pool.c device/module.c device/runtime.c device/signatures.c device/transfer.c
+  stream/command_buffer.c stream/event.c stream/execute.c stream/flight.c stream/host_queue.c
+  stream/marker.c stream/release.c stream/stream.c stream/submit.c stream/sync.c
+  api/device.c api/event.c api/launch.c api/memory.c api/module.c api/runtime.c api/stream.c
+  api/transfer.c)
+add_library(Axle::axle ALIAS axle)
+target_include_directories(axle PRIVATE .)
+target_link_libraries(axle PUBLIC axle_headers PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+# nodelete: its threads and exit handler outlive any dlclose (P4).
+target_link_options(axle PRIVATE
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/axle.map LINKER:-z,nodelete)
+set_target_properties(axle PROPERTIES
+  SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${AXLE_LIBRARY_DIR}
+  LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/axle.map)

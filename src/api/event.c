@@ -1,0 +1,59 @@
+/* The entry points that take an event. */
+#include "stream/event.h"
+#include "base/error.h"
+#include "base/sized.h"
+#include "stream/stream.h"
+
+axle_status axle_event_create(axle_device *device, uint32_t flags, axle_event **out)
+{
+    REQUIRE_HANDLE(device, HANDLE_DEVICE);
+    REQUIRE(out);
+    TRY(check_flags(flags, AXLE_EVENT_TIMING, "flags"));
+    return event_create(device, flags & AXLE_EVENT_TIMING, out);
+}
+
+axle_status axle_event_retain(axle_event *event)
+{
+    return handle_retain(event, HANDLE_EVENT, "event");
+}
+
+void axle_event_release(axle_event *event)
+{
+    if (handle_release(event, HANDLE_EVENT))
+        event_destroy(event);
+}
+
+axle_status axle_event_sync(axle_event *event, uint64_t timeout_ns)
+{
+    REQUIRE_HANDLE(event, HANDLE_EVENT);
+    return event_sync(event, deadline_after(timeout_ns));
+}
+
+axle_status axle_event_elapsed(axle_event *start, axle_event *end, int64_t *out_ns)
+{
+    REQUIRE_HANDLE(start, HANDLE_EVENT);
+    REQUIRE_HANDLE(end, HANDLE_EVENT);
+    REQUIRE(out_ns);
+    TRY(device_check_same(start->device, "the start event", end->device, "the end event"));
+    if (!start->timed || !end->timed)
+        return FAIL(AXLE_ERROR_INVALID_ARGUMENT, "the %s event was made without AXLE_EVENT_TIMING",
+                    start->timed ? "end" : "start");
+    return event_elapsed(start, end, out_ns);
+}
+
+axle_status axle_stream_record(axle_stream *stream, axle_event *event)
+{
+    REQUIRE_HANDLE(stream, HANDLE_STREAM);
+    REQUIRE_HANDLE(event, HANDLE_EVENT);
+    TRY(device_check_same(event->device, "the event", stream->device, "the stream"));
+    return event_record(event, stream);
+}
+
+axle_status axle_stream_wait(axle_stream *stream, axle_event *event)
+{
+    REQUIRE_HANDLE(stream, HANDLE_STREAM);
+    REQUIRE_HANDLE(event, HANDLE_EVENT);
+    if (event->device->runtime != stream->device->runtime)
+        return device_mismatch(event->device, "the event", stream->device, "the stream");
+    return event_hold_up(event, stream);
+}

@@ -1,0 +1,120 @@
+/* The launch entry point. All that could stop a launch is checked here, since a launch that is
+ * held reaches its driver when no caller is there to be told (K1). */
+#include "base/error.h"
+#include "base/sized.h"
+#include "stream/submit.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static axle_status check_shape(const axle_kernel *kernel, const axle_launch *shape)
+{
+    const axle_backend_device *device = &kernel->device->about;
+    const axle_kernel_info *info = &kernel->info;
+    const uint32_t *block = shape->block;
+    for (int i = 0; i < 3; i++) {
+        if (shape->grid[i] > device->max_grid[i])
+            return FAIL(AXLE_ERROR_LIMIT, "grid[%d] is %u; the limit of %s is %u", i, shape->grid[i],
+                        kernel->device->name, device->max_grid[i]);
+        if (block[i] == 0)
+            return FAIL(AXLE_ERROR_INVALID_ARGUMENT, "block[%d] is 0; an unused dimension is 1", i);
+        if (block[i] > device->max_block[i])
+            return FAIL(AXLE_ERROR_LIMIT, "block[%d] is %u; the limit of %s is %u", i, block[i],
+                        kernel->device->name, device->max_block[i]);
+    }
+    uint64_t plane = (uint64_t)block[0] * block[1];
+    if (plane > info->max_group_threads || plane * block[2] > info->max_group_threads)
+        return FAIL(AXLE_ERROR_LIMIT, "the block is %u x %u x %u; %s takes at most %u threads",
+                    block[0], block[1], block[2], info->name, info->max_group_threads);
+    const uint32_t *required = info->required_block;
+    if (required[0] && memcmp(block, required, sizeof info->required_block) != 0)
+        return FAIL(AXLE_ERROR_INVALID_ARGUMENT, "%s needs a block of %u x %u x %u", info->name,
+                    required[0], required[1], required[2]);
+    if (shape->shared_bytes > info->max_shared_bytes)
+        return FAIL(AXLE_ERROR_LIMIT, "shared_bytes is %u; %s takes at most %u", shape->shared_bytes,
+                    info->name, info->max_shared_bytes);
+    return AXLE_OK;
+}
+
+static axle_status check_pointer(const axle_device *device, const axle_arg *arg, uint32_t index)
+{
+    uintptr_t pointer;
+    if (arg->size != sizeof pointer)
+        return FAIL(AXLE_ERROR_INVALID_ARGUMENT, "argument %u is a pointer, but its size is %u",
+                    index, arg->size);
+    if (device->about.pointer_alignment == 1)
+        return AXLE_OK;
+    memcpy(&pointer, arg->value, sizeof pointer);
+    if (pointer % device->about.pointer_alignment)
+        return FAIL(AXLE_ERROR_INVALID_ARGUMENT, "argument %u must be aligned to %u bytes on %s",
+                    index, device->about.pointer_alignment, device->name);
+    return AXLE_OK;
+}
+
+static axle_status check_against(const axle_kernel_info *info, const axle_arg *arg, uint32_t index)
+{
+    const axle_param *param = &info->params[index];
+    bool wants_value = param->kind == AXLE_ARG_VALUE;
+    if (wants_value != (arg->kind == AXLE_ARG_VALUE))
+        return FAIL(AXLE_ERROR_INVALID_ARGUMENT, "argument %u (%s) of %s must be a %s", index,
+                    param->name, info->name, wants_value ? "value" : "pointer");
+    if (param->size && param->size != arg->size)
+        return FAIL(AXLE_ERROR_INVALID_ARGUMENT, "argument %u (%s) of %s must have %u bytes, not %u",
+                    index, param->name, info->name, param->size, arg->size);
+    return AXLE_OK;
+}
+
+static axle_status check_args(const axle_kernel *kernel, const axle_arg *args, uint32_t count)
+{
+    const axle_kernel_info *info = &kernel->info;
+    if (count > AXLE_MAX_ARGS)
+        return FAIL(AXLE_ERROR_LIMIT, "%u arguments; the limit is %d", count, AXLE_MAX_ARGS);
+    if (info->params && count != info->param_count)
+        return FAIL(AXLE_ERROR_INVALID_ARGUMENT, "%s takes %u arguments, not %u", info->name,
+                    info->param_count, count);
+    if (count)
+        REQUIRE(args);
+    uint64_t bytes = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const axle_arg *arg = &args[i];
+        if (arg->kind > AXLE_ARG_CONST_POINTER)
+            return FAIL(AXLE_ERROR_UNSUPPORTED, "argument %u has the unknown kind %u", i, arg->kind);
+        if (!arg->value || !arg->size)
+            return FAIL(AXLE_ERROR_INVALID_ARGUMENT, "argument %u's %s", i,
+                        arg->size ? "value is NULL" : "size is 0");
+        if (info->params)
+            TRY(check_against(info, arg, i));
+        if (arg->kind != AXLE_ARG_VALUE)
+            TRY(check_pointer(kernel->device, arg, i));
+        bytes += arg->size;
+    }
+    if (bytes > kernel->device->about.max_arg_bytes)
+        return FAIL(AXLE_ERROR_LIMIT, "the arguments have %" PRIu64 " bytes; the limit of %s is %u",
+                    bytes, kernel->device->name, kernel->device->about.max_arg_bytes);
+    return AXLE_OK;
+}
+
+axle_status axle_stream_launch(axle_stream *stream, axle_kernel *kernel, const axle_launch *launch,
+                               const axle_arg *args, uint32_t count)
+{
+    REQUIRE_HANDLE(stream, HANDLE_STREAM);
+    REQUIRE_HANDLE(kernel, HANDLE_KERNEL);
+    REQUIRE(launch);
+    TRY(device_check_same(kernel->device, "the kernel", stream->device, "the stream"));
+
+    struct command command;
+    command.kind = COMMAND_LAUNCH;
+    command.launch.kernel = kernel;
+    command.launch.args = args;
+    command.launch.count = count;
+    axle_launch *shape = &command.launch.shape;
+    if (launch->struct_size == sizeof *shape)
+        *shape = *launch;
+    else
+        TRY(SIZED_READ(shape, launch, axle_launch, shared_bytes));
+    if (!shape->grid[0] || !shape->grid[1] || !shape->grid[2])
+        return AXLE_OK;
+    TRY(check_shape(kernel, shape));
+    TRY(check_args(kernel, args, count));
+    return stream_submit(stream, &command);
+}

@@ -1,0 +1,56 @@
+/* The entry points for a stream's life, and for host functions. */
+#include "base/error.h"
+#include "base/sized.h"
+#include "stream/release.h"
+#include "stream/submit.h"
+#include "stream/sync.h"
+
+axle_status axle_stream_create(axle_device *device, const axle_stream_options *options,
+                               axle_stream **out)
+{
+    REQUIRE_HANDLE(device, HANDLE_DEVICE);
+    REQUIRE(out);
+    axle_stream_options ours = {0};
+    if (options)
+        TRY(SIZED_READ(&ours, options, axle_stream_options, label));
+    TRY(check_flags(ours.flags, 0, "flags"));
+    TRY(check_flags(ours.reserved, 0, "reserved"));
+    if (ours.priority < AXLE_PRIORITY_LOW || ours.priority > AXLE_PRIORITY_HIGH)
+        return FAIL(AXLE_ERROR_UNSUPPORTED,
+                    "priority %d is unknown; use AXLE_PRIORITY_LOW, _NORMAL or _HIGH", ours.priority);
+    return stream_create(device, &ours, out);
+}
+
+axle_status axle_stream_retain(axle_stream *stream)
+{
+    return handle_retain(stream, HANDLE_STREAM, "stream");
+}
+
+void axle_stream_release(axle_stream *stream)
+{
+    if (handle_release(stream, HANDLE_STREAM))
+        release_stream(stream);
+}
+
+axle_status axle_stream_get_info(axle_stream *stream, axle_stream_info *out)
+{
+    REQUIRE_HANDLE(stream, HANDLE_STREAM);
+    REQUIRE(out);
+    axle_stream_info info = {
+        .priority = stream->priority, .device = stream->device, .label = stream->label};
+    return SIZED_WRITE(out, &info, axle_stream_info, label);
+}
+
+axle_status axle_stream_sync(axle_stream *stream, uint64_t timeout_ns)
+{
+    REQUIRE_HANDLE(stream, HANDLE_STREAM);
+    return sync_stream(stream, deadline_after(timeout_ns));
+}
+
+axle_status axle_stream_call(axle_stream *stream, axle_host_fn function, void *user)
+{
+    REQUIRE_HANDLE(stream, HANDLE_STREAM);
+    REQUIRE(function);
+    struct command command = {.kind = COMMAND_CALL, .call = {function, user}};
+    return stream_submit(stream, &command);
+}

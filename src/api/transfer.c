@@ -1,0 +1,104 @@
+/* The entry points that copy and fill. */
+#include "base/error.h"
+#include "base/sized.h"
+#include "stream/submit.h"
+
+#include <string.h>
+
+static axle_status check_same_runtime(const axle_device *a, const axle_device *b)
+{
+    if (a && b && a->runtime != b->runtime)
+        return FAIL(AXLE_ERROR_INVALID_ARGUMENT, "%s and %s belong to different runtimes", a->name,
+                    b->name);
+    return AXLE_OK;
+}
+
+/* A NULL stream means a blocking copy. */
+static axle_status copy_region(axle_stream *stream, axle_device *dst_device, void *dst,
+                               axle_device *src_device, const void *src, const axle_region *region)
+{
+    if (dst_device)
+        REQUIRE_HANDLE(dst_device, HANDLE_DEVICE);
+    if (src_device)
+        REQUIRE_HANDLE(src_device, HANDLE_DEVICE);
+    TRY(check_same_runtime(dst_device, src_device));
+    if (stream)
+        TRY(check_same_runtime(stream->device, dst_device ? dst_device : src_device));
+
+    struct command command;
+    command.kind = COMMAND_COPY;
+    command.copy = (struct copy){
+        .dst = {dst_device, dst, {region->dst_pitch[0], region->dst_pitch[1]}},
+        .src = {src_device, (char *)src, {region->src_pitch[0], region->src_pitch[1]}},
+        .extent = {region->extent[0], region->extent[1], region->extent[2]},
+    };
+    if (copy_is_empty(&command.copy))
+        return AXLE_OK;
+    TRY(copy_prepare(&command.copy));
+    return stream ? stream_submit(stream, &command) : transfer_copy_now(&command.copy);
+}
+
+static axle_status read_region(const axle_region *region, axle_region *out)
+{
+    REQUIRE(region);
+    TRY(SIZED_READ(out, region, axle_region, src_pitch));
+    return check_flags(out->flags, 0, "the region's flags");
+}
+
+axle_status axle_memory_copy(axle_device *dst_device, void *dst, axle_device *src_device,
+                             const void *src, size_t size)
+{
+    axle_region row = {.extent = {size, 1, 1}};
+    return copy_region(NULL, dst_device, dst, src_device, src, &row);
+}
+
+axle_status axle_memory_copy_strided(axle_device *dst_device, void *dst, axle_device *src_device,
+                                     const void *src, const axle_region *region)
+{
+    axle_region ours;
+    TRY(read_region(region, &ours));
+    return copy_region(NULL, dst_device, dst, src_device, src, &ours);
+}
+
+axle_status axle_stream_copy(axle_stream *stream, axle_device *dst_device, void *dst,
+                             axle_device *src_device, const void *src, size_t size)
+{
+    REQUIRE_HANDLE(stream, HANDLE_STREAM);
+    axle_region row = {.extent = {size, 1, 1}};
+    return copy_region(stream, dst_device, dst, src_device, src, &row);
+}
+
+axle_status axle_stream_copy_strided(axle_stream *stream, axle_device *dst_device, void *dst,
+                                     axle_device *src_device, const void *src,
+                                     const axle_region *region)
+{
+    REQUIRE_HANDLE(stream, HANDLE_STREAM);
+    axle_region ours;
+    TRY(read_region(region, &ours));
+    return copy_region(stream, dst_device, dst, src_device, src, &ours);
+}
+
+axle_status axle_stream_fill(axle_stream *stream, void *dst, const void *pattern,
+                             size_t pattern_size, size_t size)
+{
+    REQUIRE_HANDLE(stream, HANDLE_STREAM);
+    if (size == 0)
+        return AXLE_OK;
+    REQUIRE(dst);
+    REQUIRE(pattern);
+    if (pattern_size == 0 || pattern_size > LARGEST_PATTERN || (pattern_size & (pattern_size - 1)))
+        return FAIL(AXLE_ERROR_INVALID_ARGUMENT, "pattern_size is %zu; it must be 1, 2, 4, 8 or 16",
+                    pattern_size);
+    if (((uintptr_t)dst | size) & (pattern_size - 1))
+        return FAIL(AXLE_ERROR_INVALID_ARGUMENT,
+                    "dst (%p) and size (%zu) must be multiples of pattern_size (%zu)", dst, size,
+                    pattern_size);
+    if (size > PTRDIFF_MAX || size > UINTPTR_MAX - (uintptr_t)dst)
+        return FAIL(AXLE_ERROR_INVALID_ARGUMENT, "the size is too large: dst overflows");
+
+    struct command command;
+    command.kind = COMMAND_FILL;
+    command.fill = (struct fill){.dst = dst, .size = size, .pattern_size = pattern_size};
+    memcpy(command.fill.pattern, pattern, pattern_size);
+    return stream_submit(stream, &command);
+}

@@ -1,0 +1,201 @@
+#include "device/allocations.h"
+
+#include "base/error.h"
+
+#include <inttypes.h>
+#include <search.h>
+#include <stdlib.h>
+
+/* Ranges that share a byte compare equal, so a one-byte key finds the allocation around it. */
+static int compare_ranges(const void *left, const void *right)
+{
+    const struct allocation *a = left;
+    const struct allocation *b = right;
+    uintptr_t a_start = (uintptr_t)a->base;
+    uintptr_t b_start = (uintptr_t)b->base;
+    if (a_start < b_start)
+        return b_start - a_start < a->size ? 0 : -1;
+    return a_start - b_start < b->size ? 0 : 1;
+}
+
+static struct allocation *find_live(axle_device *device, const void *pointer)
+{
+    struct allocation key = {.base = (char *)pointer, .size = 1};
+    struct allocation **node = tfind(&key, &device->allocations, compare_ranges);
+    return node && !(*node)->claimed ? *node : NULL;
+}
+
+/* The functions for one kind of memory. Both are NULL for memory that the core provides. */
+struct source {
+    axle_status (*allocate)(void *device, size_t size, void **out);
+    axle_status (*free)(void *device, void *pointer);
+};
+
+static struct source source_of(const axle_device *device, uint32_t kind)
+{
+    const axle_backend *ops = device->ops;
+    if (kind == AXLE_MEMORY_PINNED && !device_is_native(device, AXLE_CAPABILITY_PINNED_MEMORY))
+        return (struct source){NULL, NULL};
+    if (kind == AXLE_MEMORY_PINNED && ops->pinned_allocate)
+        return (struct source){ops->pinned_allocate, ops->pinned_free};
+    if (kind == AXLE_MEMORY_SHARED && ops->shared_allocate)
+        return (struct source){ops->shared_allocate, ops->shared_free};
+    return (struct source){ops->allocate, ops->free};
+}
+
+static axle_status acquire(axle_device *device, struct allocation *allocation)
+{
+    struct source source = source_of(device, allocation->kind);
+    size_t padding = 0;
+    if (!source.allocate) {
+        if (posix_memalign(&allocation->backing, AXLE_MEMORY_ALIGNMENT, allocation->size) != 0)
+            return FAIL(AXLE_ERROR_OUT_OF_MEMORY, "cannot allocate %zu bytes of host memory",
+                        allocation->size);
+    } else {
+        if (device->about.allocation_alignment < AXLE_MEMORY_ALIGNMENT)
+            padding = AXLE_MEMORY_ALIGNMENT - device->about.allocation_alignment;
+        TRY(device_result(
+            device,
+            source.allocate(device->about.handle, allocation->size + padding, &allocation->backing),
+            "allocate"));
+    }
+    size_t offset = -(uintptr_t)allocation->backing % AXLE_MEMORY_ALIGNMENT;
+    allocation->base = (char *)allocation->backing + (offset <= padding ? offset : 0);
+    return AXLE_OK;
+}
+
+static axle_status give_back(axle_device *device, struct allocation *allocation)
+{
+    struct source source = source_of(device, allocation->kind);
+    void *backing = allocation->backing;
+    free(allocation);
+    if (source.free)
+        return device_result(device, source.free(device->about.handle, backing), "free memory");
+    free(backing);
+    return AXLE_OK;
+}
+
+static uint64_t counted_size(const struct allocation *allocation)
+{
+    return allocation->kind == AXLE_MEMORY_PINNED ? 0 : allocation->size;
+}
+
+static axle_status check_request(axle_device *device, size_t size, uint32_t kind)
+{
+    if (kind == AXLE_MEMORY_SHARED && !device_is_native(device, AXLE_CAPABILITY_SHARED_MEMORY))
+        return FAIL(AXLE_ERROR_UNSUPPORTED, "%s has no shared memory", device->name);
+    /* Only the backend knows how much of the host's memory it can pin or share. */
+    uint64_t most = kind == AXLE_MEMORY_DEVICE || device_is_host(device)
+                        ? device->about.max_allocation
+                        : INT64_MAX;
+    if (size > most)
+        return FAIL(AXLE_ERROR_OUT_OF_MEMORY,
+                    "%s cannot allocate %zu bytes; its largest allocation is %" PRIu64, device->name,
+                    size, most);
+    return device_open(device);
+}
+
+axle_status allocations_create(axle_device *device, size_t size, uint32_t kind, void **out)
+{
+    if (kind > AXLE_MEMORY_SHARED)
+        return FAIL(AXLE_ERROR_UNSUPPORTED, "memory kind %u is unknown", kind);
+    if (size == 0) {
+        *out = NULL;
+        return AXLE_OK;
+    }
+    TRY(check_request(device, size, kind));
+    struct allocation *allocation = malloc(sizeof *allocation);
+    if (!allocation)
+        return FAIL_NO_MEMORY("an allocation's record");
+    *allocation = (struct allocation){.size = size, .kind = kind};
+    axle_status status = acquire(device, allocation);
+    if (status != AXLE_OK) {
+        free(allocation);
+        return status;
+    }
+
+    void *base = allocation->base;
+    lock_acquire(&device->memory_lock);
+    struct allocation **node = tsearch(allocation, &device->allocations, compare_ranges);
+    bool recorded = node && *node == allocation;
+    if (recorded)
+        device->allocated += counted_size(allocation);
+    lock_release(&device->memory_lock);
+    if (!node) {
+        give_back(device, allocation);
+        return FAIL_NO_MEMORY("an allocation's record");
+    }
+    if (!recorded) {
+        free(allocation);
+        return FAIL(AXLE_ERROR_BACKEND, "%s handed out %p, which is in use", device->name, base);
+    }
+    *out = base;
+    return AXLE_OK;
+}
+
+axle_status allocations_claim(axle_device *device, void *pointer, struct allocation **out)
+{
+    lock_acquire(&device->memory_lock);
+    struct allocation *allocation = find_live(device, pointer);
+    void *base = allocation ? allocation->base : NULL;
+    if (allocation && base == pointer)
+        allocation->claimed = true;
+    lock_release(&device->memory_lock);
+
+    if (!allocation)
+        return FAIL(AXLE_ERROR_INVALID_ARGUMENT, "%p is not a live allocation of %s", pointer,
+                    device->name);
+    if (base != pointer)
+        return FAIL(AXLE_ERROR_INVALID_ARGUMENT,
+                    "%p is inside the allocation at %p; only its start can be freed", pointer, base);
+    *out = allocation;
+    return AXLE_OK;
+}
+
+void allocations_unclaim(axle_device *device, struct allocation *allocation)
+{
+    lock_acquire(&device->memory_lock);
+    allocation->claimed = false;
+    lock_release(&device->memory_lock);
+}
+
+axle_status allocations_destroy(axle_device *device, struct allocation *allocation)
+{
+    lock_acquire(&device->memory_lock);
+    tdelete(allocation, &device->allocations, compare_ranges);
+    device->allocated -= counted_size(allocation);
+    lock_release(&device->memory_lock);
+    return give_back(device, allocation);
+}
+
+bool allocations_find(axle_device *device, const void *pointer, struct allocation *out)
+{
+    lock_acquire(&device->memory_lock);
+    const struct allocation *allocation = find_live(device, pointer);
+    if (allocation)
+        *out = *allocation;
+    lock_release(&device->memory_lock);
+    return allocation != NULL;
+}
+
+axle_status allocations_report(axle_device *device, axle_memory_info *out)
+{
+    lock_acquire(&device->memory_lock);
+    out->allocated = device->allocated;
+    lock_release(&device->memory_lock);
+    out->total = device->about.total_memory;
+    out->free = out->allocated < out->total ? out->total - out->allocated : 0;
+    if (device_is_native(device, AXLE_CAPABILITY_FREE_MEMORY)) {
+        TRY(device_open(device));
+        TRY(DEVICE_CALL(device, "report its free memory", query_free_memory, &out->free));
+        if (out->free > out->total)
+            out->free = out->total;
+    }
+    return AXLE_OK;
+}
+
+void allocations_clear(axle_device *device)
+{
+    while (device->allocations) /* a tree's node starts with its key */
+        allocations_destroy(device, *(struct allocation **)device->allocations);
+}

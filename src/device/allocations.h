@@ -1,0 +1,29 @@
+/* A device's memory, and the record of what is allocated. */
+#ifndef DEVICE_ALLOCATIONS_H
+#define DEVICE_ALLOCATIONS_H
+
+#include "device/device.h"
+
+struct allocation {
+    char *base;
+    size_t size;
+    uint32_t kind;
+    bool claimed;  /* its free has been asked for, so it is no longer live */
+    void *backing; /* what the backend returned, at or before base */
+};
+
+axle_status allocations_create(axle_device *device, size_t size, uint32_t kind, void **out);
+
+/* A free has two steps, so that a stream can take the second later. The first can be undone. */
+axle_status allocations_claim(axle_device *device, void *pointer, struct allocation **out);
+void allocations_unclaim(axle_device *device, struct allocation *allocation);
+axle_status allocations_destroy(axle_device *device, struct allocation *allocation);
+
+/* Copies the record of the live allocation that pointer points into. */
+bool allocations_find(axle_device *device, const void *pointer, struct allocation *out);
+
+axle_status allocations_report(axle_device *device, axle_memory_info *out);
+
+void allocations_clear(axle_device *device);
+
+#endif

@@ -1,0 +1,99 @@
+#ifndef DEVICE_DEVICE_H
+#define DEVICE_DEVICE_H
+
+#include "device/runtime.h"
+#include "loader/plugin.h"
+
+enum {
+    CAPABILITY_COUNT = AXLE_CAPABILITY_HOST_MEMORY + 1
+};
+
+/* The bytes behind a struct that a backend fills in, as backend.h promises. */
+#define DESCRIPTION_ROOM 1024
+
+/* What a marker holds of the backend's. */
+enum marker_kind {
+    MARKER_PLAIN,
+    MARKER_EVENT,
+    MARKER_TIMING_EVENT,
+    MARKER_KINDS
+};
+
+struct axle_device {
+    struct handle handle;
+    axle_runtime *runtime;
+    struct backend *backend;
+    const axle_backend *ops;
+    axle_backend_device about; /* with the defaults filled in */
+    uint8_t capabilities[CAPABILITY_COUNT];
+    uint32_t index;
+    char name[BACKEND_NAME_SIZE + sizeof ":4294967295"];
+    atomic_bool lost, opened;
+    struct lock open_lock;
+
+    struct lock streams_lock;
+    struct list streams; /* oldest first, released ones too until their work is done */
+    uint64_t streams_created;
+
+    struct lock memory_lock;
+    void *allocations; /* a tsearch tree */
+    uint64_t allocated;
+
+    struct lock spares_lock;
+    struct list spare_markers[MARKER_KINDS];
+    struct list spare_channels;
+};
+
+axle_status device_init(axle_device *device, struct backend *backend, uint32_t index);
+
+/* Frees all that the device still holds. Nothing is in use any more. */
+void device_finish(axle_device *device);
+
+/* Precedes any other call into the backend for this device. */
+axle_status device_open(axle_device *device);
+
+static inline bool device_is_native(const axle_device *device, uint32_t capability)
+{
+    return device->capabilities[capability] == AXLE_NATIVE;
+}
+
+static inline bool device_has_queues(const axle_device *device)
+{
+    return device_is_native(device, AXLE_CAPABILITY_QUEUES);
+}
+
+static inline bool device_is_lost(const axle_device *device)
+{
+    return atomic_load_explicit(&device->lost, memory_order_relaxed);
+}
+
+/* NULL stands for the host, as in copies. */
+static inline bool device_is_host(const axle_device *device)
+{
+    return !device || (device->about.flags & AXLE_BACKEND_DEVICE_IS_HOST);
+}
+
+/* Refuses two things that had to be of one device, or of one runtime. */
+axle_status device_mismatch(const axle_device *a, const char *of_a, const axle_device *b,
+                            const char *of_b) __attribute__((cold));
+
+static inline axle_status device_check_same(const axle_device *a, const char *of_a,
+                                            const axle_device *b, const char *of_b)
+{
+    return a == b ? AXLE_OK : device_mismatch(a, of_a, b, of_b);
+}
+
+axle_status device_failed(axle_device *device, axle_status status, const char *action)
+    __attribute__((cold));
+
+/* Takes in a backend's result: words a failure, and notes the loss of the device. */
+static inline axle_status device_result(axle_device *device, axle_status status, const char *action)
+{
+    return status == AXLE_OK ? AXLE_OK : device_failed(device, status, action);
+}
+
+/* Calls a function of the backend's table that takes the device and returns a status. */
+#define DEVICE_CALL(device, action, function, ...) \
+    device_result(device, (device)->ops->function((device)->about.handle, __VA_ARGS__), action)
+
+#endif

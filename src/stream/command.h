@@ -1,0 +1,47 @@
+/* What a stream is asked to do, once its arguments have been checked. */
+#ifndef STREAM_COMMAND_H
+#define STREAM_COMMAND_H
+
+#include "device/allocations.h"
+#include "device/marker_pool.h"
+#include "device/module.h"
+#include "device/transfer.h"
+
+enum command_kind {
+    COMMAND_LAUNCH,
+    COMMAND_COPY,
+    COMMAND_FILL,
+    COMMAND_RECORD,
+    COMMAND_WAIT,
+    COMMAND_CALL,
+    COMMAND_FREE
+};
+
+struct launch {
+    const axle_kernel *kernel;
+    const axle_arg *args;
+    uint32_t count;
+    axle_launch shape;
+};
+
+struct call {
+    axle_host_fn function;
+    void *user;
+};
+
+/* A command borrows from its caller. One in a command buffer owns its arguments and a reference to
+ * its marker, and is only as long as its kind needs. */
+struct command {
+    uint32_t size; /* in the buffer */
+    enum command_kind kind;
+    union {
+        struct launch launch;
+        struct copy copy;
+        struct fill fill;
+        struct marker *marker; /* to record, or to wait for */
+        struct call call;
+        struct allocation *allocation; /* claimed */
+    };
+};
+
+#endif

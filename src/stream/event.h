@@ -1,0 +1,24 @@
+/* An event is a name for its latest record. */
+#ifndef STREAM_EVENT_H
+#define STREAM_EVENT_H
+
+#include "device/marker_pool.h"
+
+struct axle_event {
+    struct handle handle;
+    axle_device *device;
+    bool timed;
+    struct lock lock;
+    struct marker *marker; /* NULL until it is recorded */
+};
+
+axle_status event_create(axle_device *device, bool timed, axle_event **out);
+void event_destroy(axle_event *event);
+axle_status event_record(axle_event *event, axle_stream *stream);
+axle_status event_hold_up(axle_event *event, axle_stream *stream);
+axle_status event_sync(axle_event *event, uint64_t deadline);
+
+/* Both are timing events of one device. */
+axle_status event_elapsed(axle_event *start, axle_event *end, int64_t *out_ns);
+
+#endif

@@ -1,0 +1,143 @@
+#include "stream/execute.h"
+
+#include "base/error.h"
+#include "os/float_mode.h"
+#include "stream/flight.h"
+
+static _Thread_local const axle_stream *calling_stream;
+
+const axle_stream *execute_calling_stream(void)
+{
+    return calling_stream;
+}
+
+bool execute_can_join(const axle_stream *stream, const struct marker *marker)
+{
+    return marker->device == stream->device && marker_is_with_driver(marker) &&
+           !stream_has_failed(stream) && !stream_failed_by(marker->stream, marker->position);
+}
+
+axle_status execute_on_backend(axle_stream *stream, const struct command *command,
+                               uint64_t position, bool *out_begun)
+{
+    axle_device *device = stream->device;
+    void *queue = stream->channel.queue;
+    const struct launch *launch = &command->launch;
+    const struct fill *fill = &command->fill;
+    switch (command->kind) {
+    case COMMAND_LAUNCH: {
+        axle_status status = DEVICE_CALL(device, "run a kernel", launch, queue,
+                                         launch->kernel->native, &launch->shape, launch->args,
+                                         launch->count);
+        if (status != AXLE_OK)
+            error_append(" (kernel %s)", launch->kernel->info.name);
+        return status;
+    }
+    case COMMAND_COPY:
+        return transfer_submit(device, queue, &command->copy, out_begun);
+    case COMMAND_FILL:
+        return DEVICE_CALL(device, "fill", fill, queue, fill->dst, fill->pattern,
+                           fill->pattern_size, fill->size);
+    case COMMAND_RECORD:
+        return flight_record(stream, command->marker);
+    default:
+        return flight_wait(stream, command->marker, position);
+    }
+}
+
+static axle_status call_host_function(axle_stream *stream, const struct call *call,
+                                      uint64_t position)
+{
+    error_clear();
+    axle_status so_far = stream_status_at(stream, position);
+    struct float_mode found = float_mode_reset();
+    calling_stream = stream;
+    axle_status status = call->function(call->user, so_far);
+    calling_stream = NULL;
+    float_mode_restore(found);
+    if (status == AXLE_OK)
+        return AXLE_OK;
+    return FAIL(error_as_failure(status), "a host function returned %s (%d)%s%s",
+                axle_status_name(status), status, *axle_last_error() ? " after: " : "",
+                axle_last_error());
+}
+
+/* On a failed stream frees still happen and host functions are told; the rest is skipped (S6). */
+static axle_status run_on_host(axle_stream *stream, const struct command *command,
+                               uint64_t position)
+{
+    if (command->kind == COMMAND_RECORD) {
+        command->marker->time = clock_now();
+        return AXLE_OK;
+    }
+    axle_status status = AXLE_OK;
+    enum lane lane = workers_leave();
+    if (command->kind == COMMAND_CALL) {
+        status = call_host_function(stream, &command->call, position);
+    } else if (process_delay_exit()) {
+        if (command->kind == COMMAND_FREE)
+            status = allocations_destroy(stream->device, command->allocation);
+        else if (!stream_has_failed(stream))
+            status = command->kind == COMMAND_COPY
+                         ? transfer_copy_now(&command->copy)
+                         : transfer_fill_now(stream->device, &command->fill);
+        process_allow_exit();
+    }
+    workers_enter(lane);
+    return status;
+}
+
+static void note(axle_stream *stream, uint64_t position, axle_status status)
+{
+    if (status != AXLE_OK)
+        stream_fail(stream, position, status);
+}
+
+/* False if the command failed, or the process is exiting. */
+static bool hand_over(axle_stream *stream, const struct command *command, uint64_t position)
+{
+    bool guarded = stream->task.lane == LANE_WAITING; /* exit does not wait for CPU kernels */
+    if (guarded && !process_delay_exit())
+        return false;
+    bool begun;
+    axle_status status = execute_on_backend(stream, command, position, &begun);
+    note(stream, position, status);
+    if (guarded)
+        process_allow_exit();
+    return status == AXLE_OK;
+}
+
+bool execute_held(axle_stream *stream, const struct command *command, uint64_t position)
+{
+    axle_device *device = stream->device;
+    if (device_is_lost(device) && !stream_has_failed(stream))
+        note(stream, position, FAIL(AXLE_ERROR_DEVICE_LOST, "the device is lost"));
+
+    bool on_host = command_runs_on_host(device, command);
+    bool refused = false;
+    if (command->kind == COMMAND_WAIT) {
+        if (execute_can_join(stream, command->marker))
+            return hand_over(stream, command, position);
+        if (!marker_is_complete(command->marker))
+            return false;
+        note(stream, position, marker_status(command->marker));
+        if (!stream_has_failed(stream))
+            return true;
+    } else if (!on_host && !stream_has_failed(stream)) {
+        if (hand_over(stream, command, position))
+            return true;
+        refused = true;
+    }
+
+    /* The command ends here, so the driver must first be done, even with a part that it took. */
+    if (stream->has_queue && !process_exiting() &&
+        (refused || !progress_reached(stream->completed, position - 1)))
+        flight_drain(stream, position - 1);
+    if (process_exiting())
+        return false;
+    if (on_host)
+        note(stream, position, run_on_host(stream, command, position));
+    if (stream->has_queue)
+        progress_raise(stream->completed, position);
+    return true;
+}

@@ -1,0 +1,39 @@
+/* Carrying out one command: through the backend, or on the host. */
+#ifndef STREAM_EXECUTE_H
+#define STREAM_EXECUTE_H
+
+#include "stream/stream.h"
+
+/* Whether the backend cannot do it, so that the host does, once all before it is complete. */
+static inline bool command_runs_on_host(const axle_device *device, const struct command *command)
+{
+    switch (command->kind) {
+    case COMMAND_LAUNCH:
+    case COMMAND_WAIT:
+        return false;
+    case COMMAND_COPY:
+        return !transfer_can_submit(device, &command->copy);
+    case COMMAND_FILL:
+        return !device_is_native(device, AXLE_CAPABILITY_FILL);
+    case COMMAND_RECORD:
+        return command->marker->kind == MARKER_PLAIN;
+    default:
+        return true;
+    }
+}
+
+/* Whether the stream's driver can itself wait for that marker. */
+bool execute_can_join(const axle_stream *stream, const struct marker *marker);
+
+/* Hands any other command to the backend. *out_begun is set if it failed with a part queued. */
+axle_status execute_on_backend(axle_stream *stream, const struct command *command,
+                               uint64_t position, bool *out_begun);
+
+/* Carries out a held command, and makes any failure the stream's. A wait's marker must be complete
+ * or joinable. False if the command has to be tried again, or the process is exiting. */
+bool execute_held(axle_stream *stream, const struct command *command, uint64_t position);
+
+/* The stream whose host function this thread is running, or NULL. */
+const axle_stream *execute_calling_stream(void);
+
+#endif

@@ -1,0 +1,151 @@
+/* A stream can run when it holds commands and is not parked. Whoever makes that true (a caller, the
+ * stream that it waited for, a guest that lets go) then reads `scheduled`. A worker that clears
+ * `scheduled` then reads whether it can run. So one of them always schedules it. */
+#include "stream/host_queue.h"
+
+#include "stream/execute.h"
+#include "stream/flight.h"
+
+static bool can_run(const axle_stream *stream)
+{
+    /* queued first: a direct submission raises executed before it. */
+    uint64_t queued = stream_queued(stream);
+    return !progress_reached(&stream->executed, queued) && !atomic_load(&stream->parked) &&
+           !process_exiting();
+}
+
+static bool claim(axle_stream *stream)
+{
+    if (atomic_load(&stream->running) || !can_run(stream) || atomic_exchange(&stream->running, true))
+        return false;
+    if (can_run(stream)) /* the last runner may have parked it meanwhile */
+        return true;
+    atomic_store(&stream->running, false);
+    return false;
+}
+
+static void unpark(struct progress_waiter *waiter)
+{
+    axle_stream *stream = CONTAINER_OF(waiter, axle_stream, parking);
+    atomic_store(&stream->parked, false);
+    host_queue_kick(stream);
+    stream_unref(stream);
+}
+
+/* A parked stream uses no thread. False if the target is reached already. */
+static bool park(axle_stream *stream, struct progress *progress, uint64_t target)
+{
+    stream->parking = (struct progress_waiter){.target = target, .reached = unpark};
+    stream_ref(stream);
+    atomic_store(&stream->parked, true);
+    if (progress_subscribe(progress, &stream->parking))
+        return true;
+    atomic_store(&stream->parked, false);
+    stream_unref(stream);
+    return false;
+}
+
+/* False if the marker is complete or the driver can wait for it. */
+static bool park_for(axle_stream *stream, struct marker *marker)
+{
+    axle_stream *source = marker->stream;
+    if (!progress_reached(&source->executed, marker->position) &&
+        park(stream, &source->executed, marker->position))
+        return true;
+    if (execute_can_join(stream, marker) || flight_poll(marker))
+        return false;
+    flight_watch(marker);
+    return park(stream, source->completed, marker->position);
+}
+
+enum outcome {
+    RAN,
+    MUST_RETRY,
+    STUCK
+};
+
+static enum outcome run_front(axle_stream *stream, uint64_t position, bool guest)
+{
+    const struct command *command = command_buffer_front(&stream->buffer);
+    if (process_exiting() || (guest && command->kind == COMMAND_CALL) ||
+        (command->kind == COMMAND_WAIT && park_for(stream, command->marker)))
+        return STUCK;
+    if (!execute_held(stream, command, position))
+        return MUST_RETRY;
+    if (command->kind == COMMAND_WAIT || command->kind == COMMAND_RECORD)
+        marker_unref(command->marker);
+    command_buffer_pop(&stream->buffer, command);
+    /* After the last command the stream may retire and the runtime go, at once. */
+    progress_advance(&stream->executed, position);
+    return RAN;
+}
+
+static bool should_hand_on(axle_stream *stream, uint64_t *slice_end)
+{
+    if (atomic_load_explicit(&stream->wanted, memory_order_relaxed))
+        return atomic_exchange(&stream->wanted, false);
+    return workers_should_yield(stream->task.lane, slice_end);
+}
+
+/* Runs a claimed stream up to `end`, and lets go of it. */
+static void run_claimed(axle_stream *stream, uint64_t end, bool guest)
+{
+    uint64_t done = progress_value(&stream->executed);
+    uint64_t slice_end = 0;
+    enum outcome outcome = RAN;
+    while (done < end && outcome != STUCK) {
+        outcome = run_front(stream, done + 1, guest);
+        done += outcome == RAN;
+        if (!guest && done < end && should_hand_on(stream, &slice_end))
+            break;
+    }
+    atomic_store(&stream->running, false);
+}
+
+static bool run_task(struct task *task)
+{
+    axle_stream *stream = CONTAINER_OF(task, axle_stream, task);
+    if (claim(stream)) {
+        run_claimed(stream, stream_queued(stream), false);
+        if (can_run(stream))
+            return true;
+    }
+    atomic_store(&stream->scheduled, false);
+    if (can_run(stream) && !atomic_load(&stream->running) &&
+        !atomic_exchange(&stream->scheduled, true))
+        return true;
+    stream_unref(stream);
+    return false;
+}
+
+void host_queue_schedule(axle_stream *stream)
+{
+    if (!can_run(stream) || atomic_exchange(&stream->scheduled, true))
+        return;
+    stream_ref(stream);
+    stream->task.run = run_task;
+    workers_submit(&stream->task);
+}
+
+/* Waking a worker and being woken by it costs more than most CPU commands do, and a core that
+ * only waits is a core lost. So the waiting thread takes the stream over. */
+void host_queue_help(axle_stream *stream, uint64_t position)
+{
+    uint64_t spin_until = 0;
+    workers_enter(stream->task.lane);
+    while (!progress_reached(&stream->executed, position) && can_run(stream)) {
+        if (claim(stream)) {
+            run_claimed(stream, position, true);
+            break;
+        }
+        if (!spin_until && workers_have_many_cores())
+            spin_until = clock_now() + WAIT_SPIN;
+        if (deadline_passed(spin_until))
+            break;
+        if (!atomic_load(&stream->wanted))
+            atomic_store(&stream->wanted, true);
+        cpu_relax();
+    }
+    host_queue_kick(stream);
+    workers_leave();
+}

@@ -1,0 +1,117 @@
+#include "stream/release.h"
+
+#include "stream/flight.h"
+
+static bool is_finished(const axle_stream *stream)
+{
+    return !stream_is_busy(stream) && progress_reached(&stream->executed, stream_queued(stream));
+}
+
+/* Nothing can be queued on a finished, released stream: a sync that is under way finds it idle. */
+static void retire(axle_stream *stream)
+{
+    if (!process_delay_exit())
+        return;
+    axle_device *device = stream->device;
+    lock_acquire(&device->streams_lock);
+    list_remove(&device->streams, &stream->link);
+    lock_release(&device->streams_lock);
+    channel_finish(&stream->channel, device);
+    process_allow_exit();
+    workers_unreserve();
+    stream_unref(stream);
+    runtime_unref(device->runtime);
+}
+
+static void on_executed(struct progress_waiter *waiter)
+{
+    workers_submit(&CONTAINER_OF(waiter, axle_stream, retirement)->retire_task);
+}
+
+/* False if it holds nothing any more. */
+static bool retire_when_executed(axle_stream *stream)
+{
+    stream->retirement =
+        (struct progress_waiter){.target = stream_queued(stream), .reached = on_executed};
+    return progress_subscribe(&stream->executed, &stream->retirement);
+}
+
+static bool run_retirement(struct task *task)
+{
+    axle_stream *stream = CONTAINER_OF(task, axle_stream, retire_task);
+    /* The lock also waits out the call that queued the last command. */
+    lock_acquire(&stream->lock);
+    bool holds = !progress_reached(&stream->executed, stream_queued(stream));
+    if (!holds && stream_is_busy(stream))
+        flight_drain(stream, stream_queued(stream));
+    lock_release(&stream->lock);
+    if (holds) /* a sync has recorded an event since */
+        return !retire_when_executed(stream);
+    retire(stream);
+    return false;
+}
+
+void release_stream(axle_stream *stream)
+{
+    bool finished = false;
+    if (lock_try(&stream->lock)) {
+        finished = is_finished(stream);
+        lock_release(&stream->lock);
+    }
+    if (finished) {
+        retire(stream);
+        return;
+    }
+    stream->retire_task = (struct task){.lane = LANE_WAITING, .run = run_retirement};
+    if (!retire_when_executed(stream))
+        workers_submit(&stream->retire_task);
+}
+
+/* A reference to the newest busy stream that the module has not waited for yet, or NULL. */
+static axle_stream *next_busy_stream(axle_module *module)
+{
+    axle_device *device = module->device;
+    axle_stream *found = NULL;
+    lock_acquire(&device->streams_lock);
+    for (struct link *link = device->streams.last; link && !found; link = link->previous) {
+        axle_stream *stream = CONTAINER_OF(link, axle_stream, link);
+        if (stream->id < module->streams_left && stream_is_busy(stream)) {
+            stream_ref(stream);
+            module->streams_left = stream->id;
+            found = stream;
+        }
+    }
+    lock_release(&device->streams_lock);
+    return found;
+}
+
+static void on_stream_passed(struct progress_waiter *waiter)
+{
+    workers_submit(&CONTAINER_OF(waiter, axle_module, waiter)->task);
+}
+
+static bool unload_or_wait(struct task *task)
+{
+    axle_module *module = CONTAINER_OF(task, axle_module, task);
+    for (;;) {
+        if (module->waiting_for)
+            stream_unref(module->waiting_for);
+        axle_stream *stream = module->waiting_for = next_busy_stream(module);
+        if (!stream) {
+            module_destroy(module);
+            return false;
+        }
+        module->waiter =
+            (struct progress_waiter){.target = stream_queued(stream), .reached = on_stream_passed};
+        if (progress_subscribe(stream->completed, &module->waiter))
+            return false;
+    }
+}
+
+void release_module(axle_module *module)
+{
+    module_disown_kernels(module);
+    module->streams_left = UINT64_MAX;
+    module->task = (struct task){.lane = LANE_WAITING, .run = unload_or_wait};
+    unload_or_wait(&module->task);
+}

@@ -1,0 +1,103 @@
+/* A stream's state.
+ *
+ * Commands are numbered from 1; that number is a command's position. Three counters follow them:
+ *   queued     accepted from callers
+ *   executed   run by the host queue, or handed to the driver's queue
+ *   completed  known to be finished; the same as executed on a device without queues
+ * The commands between executed and queued are held in the buffer. The driver's queue belongs to
+ * the runner while any are held, and otherwise to whoever has the stream's lock. */
+#ifndef STREAM_STREAM_H
+#define STREAM_STREAM_H
+
+#include "device/channel.h"
+#include "stream/command_buffer.h"
+
+#define NEVER_FAILED UINT64_MAX
+
+struct axle_stream {
+    struct handle handle;
+    /* Valid only until the stream retires, so only while it has work or the runtime is held. */
+    axle_device *device;
+    bool has_queue;
+    int32_t priority;
+    char *label;
+    uint64_t id;
+    struct link link; /* in the device's list */
+    struct channel channel;
+    struct progress *completed;
+
+    /* The callers' side. Held across direct calls to the driver, so polls never wait for it. */
+    _Alignas(CACHE_LINE) struct lock lock;
+    _Atomic uint64_t queued;
+    _Atomic uint64_t covered; /* the last position whose completion will be learnt of */
+    uint64_t room_until;      /* positions up to this are surely within the depth limit */
+    atomic_bool scheduled;    /* the task is with the workers, and holds a reference */
+    atomic_uint refs;         /* keep this struct, but not the runtime */
+
+    struct command_buffer buffer;
+
+    /* The runner's side. The runner is the worker or guest that has set `running`. */
+    _Alignas(CACHE_LINE) struct progress executed;
+    atomic_bool running;
+    atomic_bool parked; /* the front command waits for another stream */
+    atomic_bool wanted; /* by a guest */
+    _Alignas(CACHE_LINE) struct task task;
+    struct progress_waiter parking;
+
+    /* What the driver has and may not have finished. */
+    _Alignas(CACHE_LINE) struct progress driver_progress;
+    struct lock flight_lock;
+    struct list flight; /* markers, in order */
+    uint32_t since_checkpoint;
+
+    _Alignas(CACHE_LINE) _Atomic uint64_t failed_at;
+    struct lock failure_lock;
+    axle_status failure;
+    char *failure_message;
+
+    struct progress_waiter retirement;
+    struct task retire_task;
+};
+
+axle_status stream_create(axle_device *device, const axle_stream_options *options,
+                          axle_stream **out);
+
+static inline void stream_ref(axle_stream *stream)
+{
+    ref_take(&stream->refs);
+}
+
+void stream_unref(axle_stream *stream);
+
+static inline uint64_t stream_queued(const axle_stream *stream)
+{
+    return atomic_load(&stream->queued);
+}
+
+static inline bool stream_is_busy(const axle_stream *stream)
+{
+    return !progress_reached(stream->completed, stream_queued(stream));
+}
+
+static inline bool stream_failed_by(const axle_stream *stream, uint64_t position)
+{
+    return atomic_load(&stream->failed_at) <= position;
+}
+
+static inline bool stream_has_failed(const axle_stream *stream)
+{
+    return stream_failed_by(stream, NEVER_FAILED - 1);
+}
+
+/* Makes this thread's last error the stream's failure, unless it has one (S6). */
+void stream_fail(axle_stream *stream, uint64_t position, axle_status status);
+
+/* Makes the stream's failure this thread's last error. */
+axle_status stream_report_failure(const axle_stream *stream);
+
+static inline axle_status stream_status_at(const axle_stream *stream, uint64_t position)
+{
+    return stream_failed_by(stream, position) ? stream_report_failure(stream) : AXLE_OK;
+}
+
+#endif

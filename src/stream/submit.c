@@ -1,0 +1,146 @@
+#include "stream/submit.h"
+
+#include "base/error.h"
+#include "stream/execute.h"
+#include "stream/host_queue.h"
+#include "stream/marker.h"
+
+/* All functions up to stream_submit run under the stream's lock. */
+
+static uint64_t next_position(const axle_stream *stream)
+{
+    return atomic_load_explicit(&stream->queued, memory_order_relaxed) + 1;
+}
+
+static bool may_go_direct(const axle_stream *stream, const struct command *command)
+{
+    return stream->has_queue && progress_reached(&stream->executed, next_position(stream) - 1) &&
+           !stream_has_failed(stream) && !device_is_lost(stream->device) &&
+           !command_runs_on_host(stream->device, command) &&
+           (command->kind != COMMAND_WAIT || execute_can_join(stream, command->marker));
+}
+
+static axle_status submit_direct(axle_stream *stream, const struct command *command)
+{
+    uint64_t position = next_position(stream);
+    bool begun = false;
+    axle_status status = execute_on_backend(stream, command, position, &begun);
+    if (status != AXLE_OK && !begun)
+        return status;
+    if (status != AXLE_OK) /* too late to refuse */
+        stream_fail(stream, position, status);
+    /* No one waits for this position yet, and the stream must never look as if it held it. */
+    atomic_store_explicit(&stream->executed.value, position, memory_order_release);
+    if (command->kind == COMMAND_RECORD)
+        atomic_store_explicit(&stream->covered, position, memory_order_release);
+    atomic_store_explicit(&stream->queued, position, memory_order_release);
+    return AXLE_OK;
+}
+
+static axle_status hold(axle_stream *stream, const struct command *command)
+{
+    uint64_t position = next_position(stream);
+    TRY(command_buffer_push(&stream->buffer, command));
+    if (command->kind == COMMAND_RECORD || command->kind == COMMAND_WAIT)
+        marker_ref(command->marker);
+    if (stream->has_queue &&
+        (command->kind == COMMAND_RECORD || command_runs_on_host(stream->device, command)))
+        atomic_store_explicit(&stream->covered, position, memory_order_release);
+    atomic_store(&stream->queued, position);
+    host_queue_kick(stream);
+    return AXLE_OK;
+}
+
+static bool has_room(axle_stream *stream)
+{
+    if (next_position(stream) > stream->room_until)
+        stream->room_until = progress_value(&stream->executed) + AXLE_MAX_QUEUE_DEPTH;
+    return next_position(stream) <= stream->room_until;
+}
+
+/* Lets go of the lock while it waits. */
+static axle_status wait_for_room(axle_stream *stream)
+{
+    if (execute_calling_stream())
+        return FAIL(AXLE_ERROR_LIMIT,
+                    "the stream holds %d commands, and a host function may not wait for room",
+                    AXLE_MAX_QUEUE_DEPTH);
+    uint64_t target = next_position(stream) - AXLE_MAX_QUEUE_DEPTH;
+    lock_release(&stream->lock);
+    axle_status status = progress_wait(&stream->executed, target, NO_DEADLINE);
+    lock_acquire(&stream->lock);
+    return status;
+}
+
+static axle_status submit_locked(axle_stream *stream, const struct command *command)
+{
+    while (!has_room(stream))
+        TRY(wait_for_room(stream));
+    if (command->kind == COMMAND_RECORD)
+        command->marker->position = next_position(stream);
+    if (may_go_direct(stream, command)) {
+        axle_status status = submit_direct(stream, command);
+        if (status != AXLE_ERROR_DEVICE_LOST) /* that sticks, and queuing still succeeds (S6) */
+            return status;
+    }
+    return hold(stream, command);
+}
+
+/* Positions alone settle some records and waits, with no command. */
+static bool needs_no_command(axle_stream *stream, const struct command *command)
+{
+    if (command->kind == COMMAND_RECORD && !stream->has_queue && !command->marker->timed) {
+        command->marker->position = stream_queued(stream);
+        return true;
+    }
+    if (command->kind != COMMAND_WAIT)
+        return false;
+    const struct marker *marker = command->marker;
+    return marker->stream == stream ||
+           (marker_is_complete(marker) && !stream_failed_by(marker->stream, marker->position));
+}
+
+axle_status stream_submit(axle_stream *stream, const struct command *command)
+{
+    if (needs_no_command(stream, command))
+        return AXLE_OK;
+    lock_acquire(&stream->lock);
+    axle_status status = submit_locked(stream, command);
+    lock_release(&stream->lock);
+    return status;
+}
+
+static bool find_cover(const axle_stream *stream, uint64_t *out_position)
+{
+    uint64_t queued = stream_queued(stream);
+    *out_position = queued;
+    if (!stream->has_queue || progress_reached(stream->completed, queued))
+        return true;
+    *out_position = atomic_load(&stream->covered);
+    return *out_position >= queued;
+}
+
+/* It needs no room, and a driver's refusal becomes the stream's failure: a sync must end. */
+static axle_status record_cover(axle_stream *stream, uint64_t *out_position)
+{
+    struct command command = {.kind = COMMAND_RECORD};
+    TRY(marker_create(stream, false, &command.marker));
+    *out_position = command.marker->position = next_position(stream);
+    axle_status status = AXLE_OK;
+    if (!may_go_direct(stream, &command) || submit_direct(stream, &command) != AXLE_OK)
+        status = hold(stream, &command);
+    marker_unref(command.marker);
+    return status;
+}
+
+axle_status stream_cover(axle_stream *stream, uint64_t deadline, uint64_t *out_position)
+{
+    if (find_cover(stream, out_position))
+        return AXLE_OK;
+    if (!lock_acquire_until(&stream->lock, deadline))
+        return AXLE_NOT_READY;
+    axle_status status =
+        find_cover(stream, out_position) ? AXLE_OK : record_cover(stream, out_position);
+    lock_release(&stream->lock);
+    return status;
+}
