@@ -73,7 +73,7 @@ function(axle_add_kernels name source)
   _axle_compile_kernels(${name})
   target_include_directories(${name} PUBLIC $<BUILD_INTERFACE:${dir}/include>)
   target_link_libraries(${name} INTERFACE Axle::headers)
-  set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON AXLE_CPU_TARGETS "${targets}")
 endfunction()
 
 # What every compilation of the source as C needs. It reads its caller's variables.

@@ -1,0 +1,21 @@
+find_package(OpenMP COMPONENTS C)
+axle_find(OpenCL CL/cl.h)
+axle_needs("axle-bench" "OpenMP and the OpenCL loader (ocl-icd-opencl-dev)"
+  OpenMP_C_FOUND AXLE_HAVE_OpenCL)
+
+axle_add_kernels(bench_kernels kernels.c INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/examples)
+add_executable(axle-bench main.c measure.c with_axle.c with_opencl.c with_openmp.c)
+target_include_directories(axle-bench PRIVATE ${PROJECT_SOURCE_DIR}/examples)
+target_link_libraries(axle-bench PRIVATE Axle::axle bench_kernels Axle_OpenCL OpenMP::OpenMP_C)
+
+# OpenMP's heat loop gets the very flags of each CPU image.
+get_target_property(targets bench_kernels AXLE_CPU_TARGETS)
+foreach(target IN LISTS targets)
+  string(MAKE_C_IDENTIFIER ${target} suffix)
+  add_library(openmp_heat_${suffix} OBJECT openmp_heat.c)
+  target_compile_definitions(openmp_heat_${suffix} PRIVATE OPENMP_HEAT=openmp_heat_${suffix})
+  target_compile_options(openmp_heat_${suffix} PRIVATE
+    $<TARGET_PROPERTY:bench_kernels.${target},COMPILE_OPTIONS>)
+  target_link_libraries(openmp_heat_${suffix} PRIVATE OpenMP::OpenMP_C)
+  target_link_libraries(axle-bench PRIVATE openmp_heat_${suffix})
+endforeach()

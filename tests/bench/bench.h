@@ -1,0 +1,54 @@
+#ifndef BENCH_BENCH_H
+#define BENCH_BENCH_H
+
+#include <axle/axle.h>
+
+#include <stdbool.h>
+
+/* What both sides of a comparison are asked to do. */
+struct workload {
+    int count;     /* operations in one sample */
+    int sync_each; /* the host waits after this many */
+    int size;      /* groups in a grid, cells along a plate, or bytes */
+    void *buffers[2];
+};
+
+struct contender {
+    const char *name;
+    void (*run)(const struct workload *workload);
+};
+
+struct timing {
+    double median, low, high; /* nanoseconds an operation; low and high are the quartiles */
+};
+
+/* measure.c: the two take turns, sample by sample. */
+void measure(const struct contender contenders[2], const struct workload *workload, int samples,
+             struct timing out[2]);
+_Noreturn void give_up(const char *what, const char *why);
+
+/* with_axle.c. Buffers are the CPU device's. */
+void axle_side_open(void);
+const axle_device_info *axle_side_device(void);
+const char *axle_side_target(void);
+void *axle_side_allocate(size_t size);
+void axle_side_free(void *pointer);
+void axle_side_close(void);
+void axle_side_empty(const struct workload *workload);
+void axle_side_heat(const struct workload *workload);
+void axle_side_hop(const struct workload *workload);
+void axle_side_copy(const struct workload *workload);
+void axle_side_fill(const struct workload *workload);
+
+/* with_opencl.c. Gives the platform's name and version, or NULL if PoCL is not installed. */
+const char *pocl_side_open(void);
+void pocl_side_close(void);
+void pocl_side_empty(const struct workload *workload);
+void pocl_side_hop(const struct workload *workload);
+
+/* with_openmp.c */
+void openmp_side_open(int threads, const char *target);
+void openmp_side_empty(const struct workload *workload);
+void openmp_side_heat(const struct workload *workload);
+
+#endif

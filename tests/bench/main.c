@@ -1,0 +1,152 @@
+/* The CPU device beside its peers, measured in turns in one process. */
+#include "bench.h"
+
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void libc_copy(const struct workload *workload)
+{
+    memcpy(workload->buffers[1], workload->buffers[0], (size_t)workload->size);
+}
+
+static void libc_fill(const struct workload *workload)
+{
+    memset(workload->buffers[1], 'x', (size_t)workload->size);
+}
+
+enum buffers {
+    NO_BUFFERS,
+    PLATES,
+    BYTES
+};
+
+struct comparison {
+    const char *name;
+    void (*axle)(const struct workload *);
+    struct contender peer;
+    int count, sync_each, size;
+    enum buffers buffers;
+    double target; /* the peer's time over Axle's; 0 if there is none */
+};
+
+/* clang-format off */
+static const struct comparison comparisons[] = {
+    {"empty launch, 2000 queued", axle_side_empty, {"PoCL", pocl_side_empty}, 10000, 2000, 1, NO_BUFFERS, 20},
+    {"empty launch + sync", axle_side_empty, {"PoCL", pocl_side_empty}, 2000, 1, 1, NO_BUFFERS, 100},
+    {"launch on the other stream", axle_side_hop, {"PoCL", pocl_side_hop}, 2000, 2000, 1, NO_BUFFERS, 0},
+    {"64 empty groups + sync", axle_side_empty, {"OpenMP", openmp_side_empty}, 20000, 1, 64, NO_BUFFERS, 1},
+    {"heat step, 64 x 64", axle_side_heat, {"OpenMP", openmp_side_heat}, 10000, 10000, 64, PLATES, 1},
+    {"heat step, 256 x 256", axle_side_heat, {"OpenMP", openmp_side_heat}, 4000, 4000, 256, PLATES, 1},
+    {"heat step + sync, 256 x 256", axle_side_heat, {"OpenMP", openmp_side_heat}, 4000, 1, 256, PLATES, 1},
+    {"heat step, 1024 x 1024", axle_side_heat, {"OpenMP", openmp_side_heat}, 300, 300, 1024, PLATES, 1},
+    {"heat step, 4096 x 4096", axle_side_heat, {"OpenMP", openmp_side_heat}, 16, 16, 4096, PLATES, 1},
+    {"copy 256 MiB", axle_side_copy, {"memcpy", libc_copy}, 1, 1, 256 << 20, BYTES, 0},
+    {"fill 256 MiB", axle_side_fill, {"memset", libc_fill}, 1, 1, 256 << 20, BYTES, 0},
+};
+/* clang-format on */
+
+/* Both sides work on the same memory, so that neither is luckier with its addresses. */
+static void allocate_buffers(const struct comparison *comparison, struct workload *workload)
+{
+    size_t size = (size_t)comparison->size;
+    size_t floats = comparison->buffers == PLATES ? size * size : size / sizeof(float);
+    for (int i = 0; i < 2 && comparison->buffers != NO_BUFFERS; i++) {
+        float *buffer = workload->buffers[i] = axle_side_allocate(floats * sizeof(float));
+        for (size_t cell = 0; cell < floats; cell++)
+            buffer[cell] = 20.0F + (float)(cell % 7);
+    }
+}
+
+static void print_timing(struct timing timing)
+{
+    double scale = timing.median < 1e3 ? 1 : timing.median < 1e6 ? 1e3 : 1e6;
+    printf(" %7.*f %s +-%2.0f%%", scale == 1 ? 0 : 2, timing.median / scale,
+           scale == 1     ? "ns"
+           : scale == 1e3 ? "us"
+                          : "ms",
+           50 * (timing.high - timing.low) / timing.median);
+}
+
+static void compare(const struct comparison *comparison, int samples)
+{
+    struct workload workload = {comparison->count, comparison->sync_each, comparison->size, {0}};
+    allocate_buffers(comparison, &workload);
+    struct contender sides[2] = {{"Axle", comparison->axle}, comparison->peer};
+    struct timing timings[2];
+    measure(sides, &workload, samples, timings);
+    axle_side_free(workload.buffers[0]);
+    axle_side_free(workload.buffers[1]);
+
+    double ratio = timings[1].median / timings[0].median;
+    print_timing(timings[0]);
+    printf("  %-7s", comparison->peer.name);
+    print_timing(timings[1]);
+    printf(" %8.2fx", ratio);
+    if (comparison->target > 0)
+        printf("  %gx %s", comparison->target, ratio >= comparison->target ? "met" : "missed");
+    putchar('\n');
+}
+
+static int usage(FILE *to, int status)
+{
+    fputs("usage: axle-bench [--samples N] [--filter TEXT]\n"
+          "  --samples  for each side of each comparison, 1 to 1000 (21)\n"
+          "  --filter   only the comparisons with TEXT in their name\n",
+          to);
+    return status;
+}
+
+static int run(int samples, const char *filter)
+{
+    axle_side_open();
+    const axle_device_info *device = axle_side_device();
+    openmp_side_open((int)device->compute_units, axle_side_target());
+    const char *pocl = pocl_side_open();
+    printf("%s, %u threads, %s; %s\n", device->description, device->compute_units, axle_side_target(),
+           pocl ? pocl : "no PoCL");
+    printf("Medians of %d samples, +- half the range between the quartiles\n\n", samples);
+    printf("%-28s %10s %6s %-7s %16s %9s  %s\n", "", "Axle", "", "peer", "", "speed-up", "target");
+
+    int matched = 0;
+    for (size_t i = 0; i < sizeof comparisons / sizeof comparisons[0]; i++) {
+        if (!strcasestr(comparisons[i].name, filter))
+            continue;
+        matched++;
+        printf("%-28s", comparisons[i].name);
+        fflush(stdout);
+        if (!pocl && strcmp(comparisons[i].peer.name, "PoCL") == 0)
+            puts(" skipped: PoCL is not installed");
+        else
+            compare(&comparisons[i], samples);
+    }
+    if (pocl)
+        pocl_side_close();
+    axle_side_close();
+    if (!matched)
+        give_up(filter, "no comparison has that in its name");
+    return 0;
+}
+
+int main(int argc, char **argv)
+{
+    static const struct option options[] = {{"samples", required_argument, NULL, 's'},
+                                            {"filter", required_argument, NULL, 'f'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {0}};
+    long samples = 21;
+    const char *filter = "";
+    char *rest = "";
+    for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
+        if (option == 's')
+            samples = strtol(optarg, &rest, 10);
+        else if (option == 'f')
+            filter = optarg;
+        else
+            return option == 'h' ? usage(stdout, 0) : usage(stderr, 2);
+    }
+    if (optind < argc || *rest || samples < 1 || samples > 1000)
+        return usage(stderr, 2);
+    return run((int)samples, filter);
+}

@@ -1,0 +1,104 @@
+/* PoCL through plain OpenCL calls, with nothing that it does not need: no profiling, no flush, and
+ * events only for a hop. */
+#include "bench.h"
+
+#define CL_TARGET_OPENCL_VERSION 200
+#include <CL/cl.h>
+
+#include <stdio.h>
+#include <string.h>
+
+static cl_context context;
+static cl_command_queue queues[2];
+static cl_program program;
+static cl_kernel empty;
+
+static void check(cl_int code, const char *call)
+{
+    if (code != CL_SUCCESS) {
+        char why[32];
+        snprintf(why, sizeof why, "error %d", code);
+        give_up(call, why);
+    }
+}
+
+#define CHECK(call) check(call, #call)
+
+static cl_device_id find_pocl(char *version, size_t size)
+{
+    cl_platform_id platforms[16];
+    cl_uint count = 0;
+    clGetPlatformIDs(16, platforms, &count);
+    for (cl_uint i = 0; i < count && i < 16; i++) {
+        cl_device_id device;
+        if (clGetPlatformInfo(platforms[i], CL_PLATFORM_VERSION, size, version, NULL) == CL_SUCCESS &&
+            strstr(version, "PoCL") &&
+            clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_CPU, 1, &device, NULL) == CL_SUCCESS)
+            return device;
+    }
+    return NULL;
+}
+
+const char *pocl_side_open(void)
+{
+    static char version[512];
+    cl_device_id device = find_pocl(version, sizeof version);
+    if (!device)
+        return NULL;
+    const char *source = "__kernel void empty(void) {}";
+    cl_int code;
+    context = clCreateContext(NULL, 1, &device, NULL, NULL, &code);
+    check(code, "clCreateContext");
+    for (int i = 0; i < 2; i++) {
+        queues[i] = clCreateCommandQueueWithProperties(context, device, NULL, &code);
+        check(code, "clCreateCommandQueueWithProperties");
+    }
+    program = clCreateProgramWithSource(context, 1, &source, NULL, &code);
+    check(code, "clCreateProgramWithSource");
+    CHECK(clBuildProgram(program, 1, &device, NULL, NULL, NULL));
+    empty = clCreateKernel(program, "empty", &code);
+    check(code, "clCreateKernel");
+
+    char *name = strstr(version, "PoCL");
+    char *details = strstr(name, "  ");
+    if (details)
+        *details = '\0';
+    return name;
+}
+
+void pocl_side_close(void)
+{
+    clReleaseKernel(empty);
+    clReleaseProgram(program);
+    clReleaseCommandQueue(queues[1]);
+    clReleaseCommandQueue(queues[0]);
+    clReleaseContext(context);
+}
+
+void pocl_side_empty(const struct workload *workload)
+{
+    size_t global = (size_t)workload->size;
+    size_t local = 1;
+    for (int done = 0; done < workload->count; done += workload->sync_each) {
+        for (int i = 0; i < workload->sync_each; i++)
+            CHECK(clEnqueueNDRangeKernel(queues[0], empty, 1, NULL, &global, &local, 0, NULL, NULL));
+        CHECK(clFinish(queues[0]));
+    }
+}
+
+void pocl_side_hop(const struct workload *workload)
+{
+    size_t one = 1;
+    cl_event last = NULL;
+    for (int i = 0; i < workload->count; i++) {
+        cl_event next;
+        CHECK(clEnqueueNDRangeKernel(queues[i % 2], empty, 1, NULL, &one, &one, last ? 1 : 0,
+                                     last ? &last : NULL, &next));
+        CHECK(clFlush(queues[i % 2])); /* required before another queue waits for it */
+        if (last)
+            clReleaseEvent(last);
+        last = next;
+    }
+    CHECK(clWaitForEvents(1, &last));
+    clReleaseEvent(last);
+}

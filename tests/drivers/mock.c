@@ -1,0 +1,514 @@
+#include "mock.h"
+
+#include "far_memory.h"
+
+#include <pthread.h>
+#include <stdio.h>
+
+#define PROMISED(condition)                                                      \
+    do {                                                                         \
+        if (!(condition)) {                                                      \
+            fprintf(stderr, "mock: %s: the core broke %s\n", __func__, #condition); \
+            abort();                                                             \
+        }                                                                        \
+    } while (0)
+
+struct device {
+    bool opened, lost;
+    int objects;
+};
+
+struct event {
+    bool recorded, complete;
+    int users; /* queued waits, and threads in event_wait */
+    axle_status status;
+};
+
+struct module {
+    int users; /* kernels and queued launches */
+};
+
+enum action {
+    NOTHING,
+    FAULT,
+    LOSE,
+    COPY,
+    SIGNAL,
+    AWAIT
+};
+
+struct kernel {
+    struct module *module;
+    enum action action;
+};
+
+struct work {
+    struct work *next;
+    enum action action;
+    struct module *module;
+    struct event *event;
+    void *dst;
+    const void *src;
+    size_t size;
+    uint32_t direction;
+};
+
+struct queue {
+    struct device *device;
+    pthread_t thread;
+    pthread_cond_t fed;
+    struct work *first, *last;
+    axle_status status;
+    bool in_call, closing;
+};
+
+static const axle_core *core;
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER; /* for everything */
+static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
+static struct {
+    bool paused;
+    int queued;
+    int live[MOCK_OBJECTS];
+    struct {
+        int entered, fails_at;
+        axle_status failure;
+        bool blocked;
+    } calls[MOCK_CALLS];
+} mock;
+
+static void lock(void)
+{
+    pthread_mutex_lock(&mutex);
+}
+
+static void unlock(void)
+{
+    pthread_cond_broadcast(&changed);
+    pthread_mutex_unlock(&mutex);
+}
+
+#define WAIT_UNTIL(condition) \
+    while (!(condition)) \
+    pthread_cond_wait(&changed, &mutex)
+
+static axle_status enter(const struct device *device, enum mock_call call)
+{
+    lock();
+    PROMISED(device->opened == (call != MOCK_OPEN));
+    bool fails = ++mock.calls[call].entered == mock.calls[call].fails_at;
+    axle_status status = fails ? mock.calls[call].failure : AXLE_OK;
+    pthread_cond_broadcast(&changed);
+    WAIT_UNTIL(!mock.calls[call].blocked);
+    if (device->lost)
+        status = AXLE_ERROR_DEVICE_LOST;
+    unlock();
+    return status == AXLE_OK ? AXLE_OK : core->fail(status, "mockCall%d gave 42", call);
+}
+
+static void count(struct device *device, enum mock_object object, int change)
+{
+    lock();
+    mock.live[object] += change;
+    if (device)
+        device->objects += change;
+    unlock();
+}
+
+static void *allocate_zeroed(size_t size)
+{
+    void *memory = calloc(1, size);
+    if (!memory)
+        abort();
+    return memory;
+}
+
+static axle_status create(struct device *device, enum mock_call call, enum mock_object object,
+                          size_t size, void **out)
+{
+    axle_status status = enter(device, call);
+    if (status == AXLE_OK) {
+        *out = allocate_zeroed(size);
+        count(device, object, 1);
+    }
+    return status;
+}
+
+static void run(struct queue *queue, const struct work *work)
+{
+    if (work->action == FAULT && queue->status == AXLE_OK)
+        queue->status = AXLE_ERROR_BACKEND;
+    queue->device->lost |= work->action == LOSE;
+    if (queue->device->lost)
+        queue->status = AXLE_ERROR_DEVICE_LOST;
+    if (work->module)
+        work->module->users--;
+
+    if (work->action == COPY && queue->status == AXLE_OK) {
+        unlock();
+        far_copy(work->dst, work->src, work->size, work->direction);
+        lock();
+    } else if (work->action == SIGNAL) {
+        work->event->status = queue->status;
+        work->event->complete = true;
+    } else if (work->action == AWAIT) {
+        WAIT_UNTIL(work->event->complete);
+        if (queue->status == AXLE_OK)
+            queue->status = work->event->status;
+        work->event->users--;
+    }
+}
+
+static void *serve(void *argument)
+{
+    struct queue *queue = argument;
+    lock();
+    while (!queue->closing) {
+        struct work *work = queue->first;
+        if (!work) {
+            pthread_cond_wait(&queue->fed, &mutex);
+            continue;
+        }
+        WAIT_UNTIL(!mock.paused);
+        run(queue, work);
+        queue->first = work->next;
+        free(work);
+        mock.queued--;
+        pthread_cond_broadcast(&changed);
+    }
+    unlock();
+    return NULL;
+}
+
+static axle_status submit(struct queue *queue, enum mock_call call, struct work work)
+{
+    lock();
+    PROMISED(!queue->in_call);
+    queue->in_call = true;
+    unlock();
+    axle_status status = enter(queue->device, call);
+    lock();
+    queue->in_call = false;
+    if (status == AXLE_OK) {
+        if (work.action == SIGNAL) {
+            PROMISED((!work.event->recorded || work.event->complete) && !work.event->users);
+            *work.event = (struct event){.recorded = true};
+        } else if (work.action == AWAIT) {
+            PROMISED(work.event->recorded);
+            work.event->users++;
+        } else if (work.module) {
+            work.module->users++;
+        }
+        struct work *queued = allocate_zeroed(sizeof *queued);
+        *queued = work;
+        *(queue->first ? &queue->last->next : &queue->first) = queued;
+        queue->last = queued;
+        mock.queued++;
+        pthread_cond_signal(&queue->fed);
+    }
+    unlock();
+    return status;
+}
+
+static axle_status enumerate(axle_log *log, void **out_state, uint32_t *out_count)
+{
+    *out_count = 2;
+    *out_state = allocate_zeroed(2 * sizeof(struct device));
+    count(NULL, MOCK_BACKENDS, 1);
+    return AXLE_OK;
+}
+
+static axle_status describe(void *state, uint32_t index, axle_backend_device *out)
+{
+    *out = (axle_backend_device){
+        .handle = (struct device *)state + index,
+        .kind = AXLE_DEVICE_GPU,
+        .description = "a simulated device with queues",
+        .image_formats = "mock",
+        .total_memory = FAR_TOTAL,
+        .allocation_alignment = 16,
+        .pointer_alignment = 4,
+        .max_grid = {1000, 1000, 1000},
+        .max_block = {64, 64, 64},
+        .max_group_threads = 64,
+    };
+    return AXLE_OK;
+}
+
+static void close_backend(void *state)
+{
+    struct device *devices = state;
+    lock();
+    PROMISED(!devices[0].objects && !devices[1].objects);
+    unlock();
+    free(state);
+    count(NULL, MOCK_BACKENDS, -1);
+}
+
+static axle_status open_device(void *device)
+{
+    axle_status status = enter(device, MOCK_OPEN);
+    lock();
+    ((struct device *)device)->opened = status == AXLE_OK;
+    unlock();
+    return status;
+}
+
+static axle_status allocate(void *device, size_t size, void **out)
+{
+    axle_status status = enter(device, MOCK_ALLOCATE);
+    if (status == AXLE_OK && (status = far_allocate(core, size, out)) == AXLE_OK)
+        count(device, MOCK_ALLOCATIONS, 1);
+    return status;
+}
+
+static axle_status free_memory(void *device, void *pointer)
+{
+    free(far_flip(pointer));
+    count(device, MOCK_ALLOCATIONS, -1);
+    return AXLE_OK;
+}
+
+static axle_status copy(void *device, void *queue, void *dst, const void *src, size_t size,
+                        uint32_t direction)
+{
+    PROMISED(size > 0);
+    struct work work = {.action = COPY, .dst = dst, .src = src, .size = size, .direction = direction};
+    return submit(queue, MOCK_COPY, work);
+}
+
+static axle_status queue_create(void *device, int32_t priority, void **out)
+{
+    axle_status status = create(device, MOCK_QUEUE_CREATE, MOCK_QUEUES, sizeof(struct queue), out);
+    if (status != AXLE_OK)
+        return status;
+    struct queue *queue = *out;
+    queue->device = device;
+    pthread_cond_init(&queue->fed, NULL);
+    if (pthread_create(&queue->thread, NULL, serve, queue) != 0)
+        abort();
+    return AXLE_OK;
+}
+
+static void queue_destroy(void *device, void *handle)
+{
+    struct queue *queue = handle;
+    lock();
+    if (queue->device->lost) /* no event can be recorded to find the end of its work */
+        WAIT_UNTIL(!queue->first);
+    PROMISED(!queue->first && !queue->in_call);
+    queue->closing = true;
+    pthread_cond_signal(&queue->fed);
+    unlock();
+    pthread_join(queue->thread, NULL);
+    pthread_cond_destroy(&queue->fed);
+    free(queue);
+    count(device, MOCK_QUEUES, -1);
+}
+
+static axle_status queue_record(void *device, void *queue, void *event)
+{
+    return submit(queue, MOCK_RECORD, (struct work){.action = SIGNAL, .event = event});
+}
+
+static axle_status queue_wait(void *device, void *queue, void *event)
+{
+    return submit(queue, MOCK_WAIT, (struct work){.action = AWAIT, .event = event});
+}
+
+static axle_status event_create(void *device, uint32_t flags, void **out)
+{
+    PROMISED(flags == 0);
+    return create(device, MOCK_EVENT_CREATE, MOCK_EVENTS, sizeof(struct event), out);
+}
+
+static void event_destroy(void *device, void *handle)
+{
+    const struct event *event = handle;
+    lock();
+    PROMISED((!event->recorded || event->complete) && !event->users);
+    unlock();
+    free(handle);
+    count(device, MOCK_EVENTS, -1);
+}
+
+static axle_status event_poll(void *device, void *handle)
+{
+    const struct event *event = handle;
+    pthread_mutex_lock(&mutex);
+    PROMISED(event->recorded);
+    axle_status status = event->complete ? event->status : AXLE_NOT_READY;
+    pthread_mutex_unlock(&mutex);
+    return status <= AXLE_NOT_READY ? status : core->fail(status, "mockEvent gave 700");
+}
+
+static axle_status event_wait(void *device, void *handle)
+{
+    struct event *event = handle;
+    lock();
+    PROMISED(event->recorded);
+    mock.calls[MOCK_EVENT_WAIT].entered++;
+    event->users++;
+    pthread_cond_broadcast(&changed);
+    WAIT_UNTIL(event->complete);
+    event->users--;
+    unlock();
+    return event_poll(device, handle);
+}
+
+static uint32_t image_rank(void *device, const axle_image *image)
+{
+    return strcmp(image->format, "mock") == 0;
+}
+
+static axle_status module_load(void *device, const axle_image *image, void **out)
+{
+    return create(device, MOCK_MODULE_LOAD, MOCK_MODULES, sizeof(struct module), out);
+}
+
+static void module_unload(void *device, void *module)
+{
+    lock();
+    PROMISED(((struct module *)module)->users == 0);
+    unlock();
+    free(module);
+    count(device, MOCK_MODULES, -1);
+}
+
+static axle_status kernel_create(void *device, void *module, const char *name,
+                                 axle_backend_kernel *out)
+{
+    static const char *const names[] = {[NOTHING] = "nothing", [FAULT] = "fault", [LOSE] = "lose"};
+    for (enum action action = NOTHING; action <= LOSE; action++) {
+        if (strcmp(name, names[action]) != 0)
+            continue;
+        struct kernel *kernel = allocate_zeroed(sizeof *kernel);
+        *kernel = (struct kernel){module, action};
+        lock();
+        kernel->module->users++;
+        unlock();
+        out->handle = kernel;
+        return AXLE_OK;
+    }
+    return core->fail(AXLE_ERROR_NOT_FOUND, "no kernel \"%s\"", name);
+}
+
+static void kernel_destroy(void *device, void *kernel)
+{
+    lock();
+    ((struct kernel *)kernel)->module->users--;
+    unlock();
+    free(kernel);
+}
+
+static axle_status launch(void *device, void *queue, void *handle, const axle_launch *shape,
+                          const axle_arg *args, uint32_t arg_count)
+{
+    const struct kernel *kernel = handle;
+    return submit(queue, MOCK_LAUNCH,
+                  (struct work){.action = kernel->action, .module = kernel->module});
+}
+
+const axle_backend *axle_backend_entry(const axle_core *services)
+{
+    static const axle_backend table = {
+        .struct_size = sizeof table,
+        .abi = AXLE_BACKEND_ABI,
+        .name = "mock",
+        .enumerate = enumerate,
+        .describe = describe,
+        .allocate = allocate,
+        .free = free_memory,
+        .copy = copy,
+        .close = close_backend,
+        .open = open_device,
+        .queue_create = queue_create,
+        .queue_destroy = queue_destroy,
+        .queue_record = queue_record,
+        .queue_wait = queue_wait,
+        .event_create = event_create,
+        .event_destroy = event_destroy,
+        .event_poll = event_poll,
+        .event_wait = event_wait,
+        .image_rank = image_rank,
+        .module_load = module_load,
+        .module_unload = module_unload,
+        .kernel_create = kernel_create,
+        .kernel_destroy = kernel_destroy,
+        .launch = launch,
+    };
+    if (!core)
+        core = services;
+    return &table;
+}
+
+void mock_pause(bool paused)
+{
+    lock();
+    mock.paused = paused;
+    unlock();
+}
+
+void mock_fail(enum mock_call call, int after, axle_status status)
+{
+    lock();
+    mock.calls[call].fails_at = mock.calls[call].entered + after + 1;
+    mock.calls[call].failure = status;
+    unlock();
+}
+
+void mock_block(enum mock_call call, bool blocked)
+{
+    lock();
+    mock.calls[call].blocked = blocked;
+    unlock();
+}
+
+static int read_locked(const int *counter)
+{
+    lock();
+    int value = *counter;
+    unlock();
+    return value;
+}
+
+int mock_calls(enum mock_call call)
+{
+    return read_locked(&mock.calls[call].entered);
+}
+
+int mock_live(enum mock_object object)
+{
+    return read_locked(&mock.live[object]);
+}
+
+void mock_await_calls(enum mock_call call, int total)
+{
+    lock();
+    WAIT_UNTIL(mock.calls[call].entered >= total);
+    unlock();
+}
+
+void mock_await_live(enum mock_object object, int total)
+{
+    lock();
+    WAIT_UNTIL(mock.live[object] == total);
+    unlock();
+}
+
+void mock_await_idle(void)
+{
+    lock();
+    WAIT_UNTIL(mock.queued == 0);
+    unlock();
+}
+
+void mock_reset(void)
+{
+    lock();
+    mock.paused = false;
+    memset(mock.calls, 0, sizeof mock.calls);
+    pthread_cond_broadcast(&changed);
+    WAIT_UNTIL(mock.live[MOCK_BACKENDS] == 0);
+    memset(&mock, 0, sizeof mock);
+    unlock();
+}
