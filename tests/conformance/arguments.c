@@ -1,0 +1,210 @@
+/* What is refused, and that a refusal changes nothing: P7 and P8. */
+#include "conformance.h"
+#include "conformance_rival.h"
+
+/* Every call that takes a handle, with `wrong` in that handle's place. */
+static void expect_handle_refused(struct fixture *f, void *wrong, const void *genuine)
+{
+    void *out = new_host(f, KIB);
+    uint32_t *info = NEW(f, uint32_t, 64);
+    info[0] = 64 * sizeof *info;
+    axle_event *event = new_event(f, AXLE_EVENT_TIMING);
+    axle_launch shape = covering(1);
+    if (genuine != f->runtime) {
+        INVALID(axle_runtime_retain(wrong));
+        INVALID(axle_backend_load(wrong, "none", out));
+        INVALID(axle_backend_count(wrong, out));
+        INVALID(axle_backend_get_info(wrong, 0, (void *)info));
+        INVALID(axle_device_find(wrong, f->info.name, out));
+        INVALID(axle_device_count(wrong, out));
+        INVALID(axle_device_at(wrong, 0, out));
+    }
+    if (genuine != f->device) {
+        INVALID(axle_device_sync(wrong, 0));
+        INVALID(axle_device_get_info(wrong, (void *)info));
+        INVALID(axle_device_capability(wrong, 0, out));
+        INVALID(axle_memory_alloc(wrong, 1, 0, out));
+        INVALID(axle_memory_free(wrong, out));
+        INVALID(axle_memory_get_info(wrong, (void *)info));
+        INVALID(axle_memory_lookup(wrong, out, (void *)info));
+        INVALID(axle_stream_create(wrong, NULL, out));
+        INVALID(axle_event_create(wrong, 0, out));
+        INVALID(axle_module_load(wrong, conformance_rival_images, 1, out));
+    }
+    if (genuine != f->stream) {
+        axle_region region = {.struct_size = sizeof region, .extent = {4, 1, 1}};
+        INVALID(axle_stream_retain(wrong));
+        INVALID(axle_stream_get_info(wrong, (void *)info));
+        INVALID(axle_stream_sync(wrong, 0));
+        INVALID(axle_stream_copy(wrong, NULL, out, NULL, info, 4));
+        INVALID(axle_stream_copy_strided(wrong, NULL, out, NULL, info, &region));
+        INVALID(fill_bytes(wrong, out, 1, 4));
+        INVALID(axle_stream_alloc(wrong, 1, out));
+        INVALID(axle_stream_free(wrong, out));
+        INVALID(axle_stream_record(wrong, event));
+        INVALID(axle_stream_wait(wrong, event));
+        INVALID(axle_stream_call(wrong, run_probe, out));
+    }
+    INVALID(axle_event_retain(wrong));
+    INVALID(axle_event_sync(wrong, 0));
+    INVALID(axle_event_elapsed(wrong, event, out));
+    INVALID(axle_event_elapsed(event, wrong, out));
+    INVALID(axle_stream_record(f->stream, wrong));
+    INVALID(axle_stream_wait(f->stream, wrong));
+    INVALID(axle_module_retain(wrong));
+    INVALID(axle_module_kernel(wrong, "identify", out));
+    INVALID(axle_kernel_get_info(wrong, (void *)info));
+    INVALID(axle_stream_launch(f->stream, wrong, &shape, NULL, 0));
+    EXPECT(*axle_last_error());
+    FINISH(f->stream);
+    EXPECT_FILLED(NULL, out, 0, KIB);
+    EXPECT_FILLED(NULL, info + 1, 0, 63 * sizeof *info);
+}
+
+TEST(P7, null_handles_are_refused)
+{
+    expect_handle_refused(f, NULL, NULL);
+}
+
+TEST(P7, handles_of_the_wrong_type_are_refused)
+{
+    void *handles[] = {f->runtime, f->device, f->stream};
+    for (size_t i = 0; i < COUNT_OF(handles); i++)
+        expect_handle_refused(f, handles[i], handles[i]);
+    char bytes[2] = "";
+    INVALID(axle_memory_copy(handles[2], bytes, NULL, bytes + 1, 1));
+    INVALID(axle_stream_copy(f->stream, NULL, bytes, handles[0], bytes + 1, 1));
+}
+
+TEST(P7, null_pointers_are_refused)
+{
+    void *memory = new_memory(f, KIB, 0);
+    void *host = new_host(f, KIB);
+    axle_event *event = new_event(f, AXLE_EVENT_TIMING);
+    INVALID(axle_runtime_create(NULL, NULL));
+    INVALID(axle_backend_load(f->runtime, NULL, NULL));
+    INVALID(axle_backend_register(f->runtime, NULL, NULL));
+    INVALID(axle_backend_count(f->runtime, NULL));
+    INVALID(axle_backend_get_info(f->runtime, 0, NULL));
+    INVALID(axle_device_find(f->runtime, f->info.name, NULL));
+    INVALID(axle_device_count(f->runtime, NULL));
+    INVALID(axle_device_at(f->runtime, 0, NULL));
+    INVALID(axle_device_get_info(f->device, NULL));
+    INVALID(axle_device_capability(f->device, 0, NULL));
+    INVALID(axle_memory_alloc(f->device, 1, 0, NULL));
+    INVALID(axle_memory_get_info(f->device, NULL));
+    INVALID(axle_memory_lookup(f->device, memory, NULL));
+    INVALID(axle_memory_copy(f->device, NULL, NULL, host, 1));
+    INVALID(axle_memory_copy_strided(f->device, memory, NULL, host, NULL));
+    INVALID(axle_stream_create(f->device, NULL, NULL));
+    INVALID(axle_stream_get_info(f->stream, NULL));
+    INVALID(axle_stream_copy(f->stream, f->device, memory, NULL, NULL, 1));
+    INVALID(axle_stream_copy_strided(f->stream, f->device, memory, NULL, host, NULL));
+    INVALID(axle_stream_fill(f->stream, NULL, host, 1, 1));
+    INVALID(axle_stream_fill(f->stream, memory, NULL, 1, 1));
+    INVALID(axle_stream_alloc(f->stream, 1, NULL));
+    INVALID(axle_stream_call(f->stream, NULL, NULL));
+    INVALID(axle_event_create(f->device, 0, NULL));
+    INVALID(axle_event_elapsed(event, event, NULL));
+    INVALID(axle_module_load(f->device, NULL, 1, host));
+    INVALID(axle_module_load(f->device, conformance_rival_images, 1, NULL));
+    expect_device_works(f);
+}
+
+TEST(P7, release_and_free_take_null)
+{
+    axle_runtime_release(NULL);
+    axle_stream_release(NULL);
+    axle_event_release(NULL);
+    axle_module_release(NULL);
+    OK(axle_memory_free(f->device, NULL));
+    OK(axle_stream_free(f->stream, NULL));
+}
+
+TEST(P7, unknown_flags_and_kinds_are_unsupported)
+{
+    const uint32_t unknown = 1U << 31;
+    void *out = new_host(f, KIB);
+    axle_runtime_options runtime = {.struct_size = sizeof runtime, .flags = unknown};
+    axle_stream_options stream = {.struct_size = sizeof stream, .flags = unknown};
+    axle_region region = {.struct_size = sizeof region, .flags = unknown, .extent = {4, 1, 1}};
+    UNSUPPORTED(axle_runtime_create(&runtime, out));
+    UNSUPPORTED(axle_stream_create(f->device, &stream, out));
+    UNSUPPORTED(axle_event_create(f->device, unknown, out));
+    UNSUPPORTED(axle_memory_alloc(f->device, 1, unknown, out));
+    UNSUPPORTED(axle_device_capability(f->device, unknown, out));
+    UNSUPPORTED(axle_memory_copy_strided(NULL, out, NULL, &unknown, &region));
+    if (!has_capability(f->device, AXLE_CAPABILITY_SHARED_MEMORY))
+        UNSUPPORTED(axle_memory_alloc(f->device, 1, AXLE_MEMORY_SHARED, out));
+    EXPECT_FILLED(NULL, out, 0, KIB);
+}
+
+TEST(P7, longer_struct_is_taken_only_if_its_tail_is_zero)
+{
+    struct {
+        axle_stream_options known;
+        uint64_t later;
+    } options = {.later = 1};
+    axle_stream *stream = NULL;
+    INVALID(axle_stream_create(f->device, &options.known, &stream));
+    options.known.struct_size = sizeof options;
+    UNSUPPORTED(axle_stream_create(f->device, &options.known, &stream));
+    EXPECT(!stream);
+    options.later = 0;
+    OK(axle_stream_create(f->device, &options.known, &stream));
+    own(f, OWNED_STREAM, stream);
+}
+
+TEST(P7, longer_result_gets_zeros_in_its_tail)
+{
+    struct {
+        axle_stream_info known;
+        uint64_t later;
+    } info = {.later = 1};
+    INVALID(axle_stream_get_info(f->stream, &info.known));
+    EXPECT(info.later == 1 && !info.known.device);
+    info.known.struct_size = sizeof info;
+    OK(axle_stream_get_info(f->stream, &info.known));
+    EXPECT(info.later == 0 && info.known.device == f->device);
+}
+
+static axle_status make_a_mistake(void *unused)
+{
+    return axle_stream_retain(unused) == AXLE_OK ? AXLE_ERROR_INVALID_STATE : AXLE_OK;
+}
+
+TEST(P7, last_error_belongs_to_its_thread)
+{
+    axle_device *device;
+    GIVES(AXLE_ERROR_NOT_FOUND, axle_device_find(f->runtime, "no_such_device", &device));
+    join(new_thread(f, make_a_mistake, NULL));
+    EXPECT(strstr(axle_last_error(), "no_such_device"));
+}
+
+TEST(P8, handles_of_two_runtimes_do_not_mix)
+{
+    struct fixture *twin = new_twin(f);
+    void *ours = new_memory(f, KIB, 1);
+    void *theirs = new_memory(twin, KIB, 2);
+    axle_event *event = new_event(twin, 0);
+    INVALID(axle_stream_record(f->stream, event));
+    INVALID(axle_stream_wait(f->stream, event));
+    INVALID(axle_memory_copy(f->device, ours, twin->device, theirs, KIB));
+    INVALID(axle_stream_copy(f->stream, twin->device, theirs, NULL, new_host(f, KIB), KIB));
+    INVALID(axle_memory_free(f->device, theirs));
+    if (runs_kernels(f))
+        INVALID(launch_identify(twin->stream, find_kernel(f, "identify"), theirs));
+    FINISH(f->stream);
+    EXPECT_FILLED(twin->device, theirs, 2, KIB);
+}
+
+TEST(P8, runtimes_do_not_hold_or_end_each_other)
+{
+    struct fixture *twin = new_twin(f);
+    struct gate *gate = hold(f, f->stream);
+    expect_device_works(twin);
+    OK(axle_device_sync(twin->device, PATIENTLY));
+    fixture_close(twin);
+    open_gate(gate);
+    expect_device_works(f);
+}

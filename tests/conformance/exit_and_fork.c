@@ -1,0 +1,148 @@
+/* Exit and fork: P4 and P5. */
+#include "conformance.h"
+#include "harness/fresh.h"
+
+#include <unistd.h>
+
+#ifndef __has_feature
+#define __has_feature(feature) 0
+#endif
+
+/* For exit handlers, which take no argument. */
+static struct {
+    struct fixture *f;
+    struct gate *gate;
+    struct probe *held;
+    bool close_in_destructor;
+} at_exit;
+
+static void start_work(struct fixture *f)
+{
+    fixture_start(f);
+    at_exit.f = f;
+    expect_device_works(f);
+    void *memory = new_memory(f, 4 * MIB, 0);
+    axle_stream *busy = new_stream(f);
+    at_exit.gate = hold(f, f->stream);
+    at_exit.held = new_probe(f, f->stream);
+    AWAIT(&at_exit.gate->reached, 1);
+    for (int i = 0; i < 200; i++)
+        OK(fill_bytes(busy, memory, (uint8_t)i, 4 * MIB));
+}
+
+FRESH_TEST(P4, process_may_exit_with_work_in_flight)
+{
+    start_work(f);
+    exit(0);
+}
+
+static void finish_and_close(void)
+{
+    open_gate(at_exit.gate);
+    FINISH(at_exit.f->stream);
+    EXPECT_EQUAL(count_of(&at_exit.held->runs), 1);
+    fixture_close(at_exit.f);
+}
+
+FRESH_TEST(P4, exit_handler_that_runs_before_axles_may_use_it)
+{
+    start_work(f);
+    atexit(finish_and_close);
+    exit(0);
+}
+
+static void expect_axle_has_stopped(void)
+{
+    struct fixture *f = at_exit.f;
+    open_gate(at_exit.gate);
+    GIVES(AXLE_ERROR_INVALID_STATE, sync_stream(f->stream));
+    axle_stream_release(f->stream);
+    axle_runtime_release(f->runtime);
+    EXPECT(!count_reaches(&at_exit.held->runs, 1, 5 * BRIEFLY));
+}
+
+FRESH_TEST(P4, no_held_command_starts_once_exit_has_reached_axle)
+{
+    atexit(expect_axle_has_stopped);
+    start_work(f);
+    exit(0);
+}
+
+__attribute__((destructor)) static void release_in_destructor(void)
+{
+    if (at_exit.close_in_destructor)
+        expect_axle_has_stopped();
+}
+
+FRESH_TEST(P4, static_destructor_may_release_handles)
+{
+    start_work(f);
+    at_exit.close_in_destructor = true;
+    exit(0);
+}
+
+static void in_forked_child(struct fixture *f, void (*body)(struct fixture *f))
+{
+    pid_t child = fork();
+    if (child == 0) {
+        alarm(30);
+        body(f);
+        _exit(0);
+    }
+    expect_child_passes(child);
+}
+
+static void use_inherited_handles(struct fixture *f)
+{
+    axle_device *device;
+    void *memory;
+    GIVES(AXLE_ERROR_FORKED, axle_device_find(f->runtime, f->info.name, &device));
+    GIVES(AXLE_ERROR_FORKED, axle_memory_alloc(f->device, KIB, AXLE_MEMORY_DEVICE, &memory));
+    GIVES(AXLE_ERROR_FORKED, sync_device(f->device));
+    axle_stream_release(f->stream);
+    axle_runtime_release(f->runtime);
+    GIVES(AXLE_ERROR_FORKED, sync_stream(f->stream));
+    GIVES(AXLE_ERROR_FORKED, axle_stream_call(f->stream, run_probe, NULL));
+    GIVES(AXLE_ERROR_FORKED, axle_runtime_retain(f->runtime));
+}
+
+FRESH_TEST(P5, inherited_handles_give_forked_and_the_parent_goes_on)
+{
+    start_work(f);
+    in_forked_child(f, use_inherited_handles);
+    open_gate(at_exit.gate);
+    expect_device_works(f);
+}
+
+static void use_a_new_runtime(struct fixture *f)
+{
+    struct fixture child = {.target = f->target};
+    fixture_start(&child);
+    expect_device_works(&child);
+    fixture_close(&child);
+}
+
+FRESH_TEST(P5, driver_that_the_parent_never_started_works_in_a_child)
+{
+    new_runtime(f, NULL);
+    in_forked_child(f, use_a_new_runtime);
+}
+
+static void use_what_the_fork_has_spared(struct fixture *f)
+{
+    axle_device *device;
+    axle_status status = axle_device_find(new_runtime(f, NULL), f->info.name, &device);
+    if (status != AXLE_ERROR_FORKED)
+        use_a_new_runtime(f);
+    f->target.device = "cpu";
+    use_a_new_runtime(f);
+}
+
+FRESH_TEST(P5, child_of_a_busy_parent_has_the_cpu_and_no_half_started_driver)
+{
+#if defined(__SANITIZE_THREAD__) || __has_feature(thread_sanitizer)
+    skip_test("ThreadSanitizer cannot start threads in the child of a threaded parent");
+#endif
+    start_work(f);
+    in_forked_child(f, use_what_the_fork_has_spared);
+}
