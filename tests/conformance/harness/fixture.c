@@ -27,6 +27,7 @@ void own_memory(struct fixture *f, axle_device *device, void *memory)
     f->owned->device = device;
 }
 
+/* NOLINTBEGIN(misc-no-recursion): a twin is a fixture inside a fixture */
 static void dispose(struct fixture *f, struct owned *owned)
 {
     void *object = owned->object;
@@ -113,6 +114,8 @@ void fixture_close(struct fixture *f)
     fixture_clean(f);
     release(f, f->runtime);
 }
+
+/* NOLINTEND(misc-no-recursion) */
 
 axle_runtime *new_runtime(struct fixture *f, const axle_runtime_options *options)
 {

@@ -103,3 +103,12 @@ void end_fresh_process(enum outcome outcome, const char *detail)
     dprintf(detail_file, outcome == SKIPPED ? "%s" : "%s\n", detail);
     _exit(outcome == SKIPPED ? EXIT_SKIPPED : EXIT_FAILURE);
 }
+
+/* ThreadSanitizer calls this. By default it would add a second to each fresh process. */
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+AXLE_API const char *__tsan_default_options(void);
+const char *__tsan_default_options(void)
+{
+    return "atexit_sleep_ms=50";
+}
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */

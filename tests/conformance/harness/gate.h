@@ -30,7 +30,7 @@ struct probe {
 };
 
 struct probe *new_probe(struct fixture *f, axle_stream *stream);
-axle_status run_probe(void *probe, axle_status stream_status);
+axle_status run_probe(void *user, axle_status stream_status);
 /* Queues a host function that fails the stream. */
 void fail_stream(struct fixture *f, axle_stream *stream, axle_status status);
 
@@ -40,7 +40,7 @@ struct gate {
 };
 
 struct gate *new_gate(struct fixture *f);
-axle_status pass_gate(void *gate, axle_status stream_status);
+axle_status pass_gate(void *user, axle_status stream_status);
 void open_gate(struct gate *gate);
 /* Queues a new gate. */
 struct gate *hold(struct fixture *f, axle_stream *stream);
