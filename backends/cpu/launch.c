@@ -12,11 +12,11 @@ enum {
 
 struct grid {
     axle_cpu_kernel kernel;
-    void *const *args;
     axle_cpu_group group; /* the first one */
     atomic_flag failed;
     axle_status failure;
     uint32_t failed_group[3];
+    void *args[AXLE_MAX_ARGS]; /* in here, since a helper fetches this struct's start in one go */
 };
 
 /* A thread runs one group at a time, so its groups share one buffer, which it keeps. */
@@ -91,18 +91,15 @@ static axle_status run_groups(void *user, uint64_t begin, uint64_t end)
 axle_status cpu_launch(void *device, void *queue, void *kernel, const axle_launch *launch,
                        const axle_arg *args, uint32_t count)
 {
-    void *values[AXLE_MAX_ARGS];
-    for (uint32_t i = 0; i < count; i++)
-        values[i] = (void *)args[i].value;
     const uint32_t *size = launch->grid;
-    struct grid grid = {
-        .args = values,
-        .group = {.struct_size = sizeof grid.group,
-                  .grid = {size[0], size[1], size[2]},
-                  .block = {launch->block[0], launch->block[1], launch->block[2]},
-                  .shared_bytes = launch->shared_bytes},
-        .failed = ATOMIC_FLAG_INIT,
-    };
+    _Alignas(64) struct grid grid;
+    grid.group = (axle_cpu_group){.struct_size = sizeof grid.group,
+                                  .grid = {size[0], size[1], size[2]},
+                                  .block = {launch->block[0], launch->block[1], launch->block[2]},
+                                  .shared_bytes = launch->shared_bytes};
+    atomic_flag_clear_explicit(&grid.failed, memory_order_relaxed);
+    for (uint32_t i = 0; i < count; i++)
+        grid.args[i] = (void *)args[i].value;
     memcpy(&grid.kernel, &kernel, sizeof grid.kernel);
     if (cpu_core->parallel_for((uint64_t)size[0] * size[1] * size[2], run_groups, &grid) == AXLE_OK)
         return AXLE_OK;

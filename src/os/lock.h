@@ -4,8 +4,7 @@
 
 #include "os/clock.h"
 #include "os/futex.h"
-
-#define CACHE_LINE 64
+#include "os/processor.h"
 
 struct lock {
     atomic_uint state;
@@ -16,15 +15,6 @@ enum {
     LOCK_HELD,
     LOCK_HAS_SLEEPERS
 };
-
-static inline void cpu_relax(void)
-{
-#if defined(__x86_64__)
-    __builtin_ia32_pause();
-#elif defined(__aarch64__)
-    __asm__ volatile("isb");
-#endif
-}
 
 bool lock_acquire_contended(struct lock *lock, uint64_t deadline);
 

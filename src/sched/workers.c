@@ -15,8 +15,10 @@
 #include <string.h>
 
 /* A searching worker looks for tasks only this often. Commands then gather into batches, and a
- * caller that syncs at once gets to its own commands first, with no cache line changing cores. */
+ * caller that syncs at once gets to its own commands first, with no cache line changing cores.
+ * The interval grows while callers keep doing so. */
 #define LOOK_INTERVAL (2 * MICROSECOND)
+#define LONGEST_LOOK_INTERVAL (16 * MICROSECOND)
 #define SEARCH_TIME (200 * MICROSECOND)
 #define YIELD_INTERVAL (20 * MICROSECOND)
 #define HELP_TIME (50 * MICROSECOND) /* before a helper leaves its loop for a task */
@@ -209,19 +211,6 @@ static struct task *take_task(void)
     return task;
 }
 
-/* Returns whether other tasks are waiting. */
-static bool run_task(struct task *task)
-{
-    current_lane = task->lane;
-    recruit();
-    bool again = task->run(task);
-    resume_searching();
-    bool others = atomic_load(&pool.ready_count[LANE_WAITING]) || ready_to_compute(LANE_COUNT);
-    if (again)
-        push_ready(task);
-    return others;
-}
-
 /* Whether the time that starts at the first call with *end still 0 has run out. */
 static bool has_run_for(uint64_t duration, uint64_t *end)
 {
@@ -245,25 +234,6 @@ static bool helper_should_stop(void *context)
     return wanted && has_run_for(HELP_TIME, &help->end);
 }
 
-static bool help_with_loop(void)
-{
-    if (!loops_free_seats(LANE_COUNT) || !start_computing())
-        return false;
-    struct help help = {0};
-    bool joined = loops_join(&help.seat);
-    bool exhausted = false;
-    current_lane = joined ? help.seat.lane : LANE_LOW;
-    if (joined) {
-        recruit();
-        exhausted = loop_work(help.seat.loop, help.seat.part, helper_should_stop, &help);
-    }
-    /* Before leaving, so that the owner's next loop finds a searcher and wakes no one. */
-    resume_searching();
-    if (joined)
-        loops_leave(&help.seat, exhausted);
-    return joined;
-}
-
 /* One core is always left to the program's own threads. */
 static bool may_spin(void)
 {
@@ -272,36 +242,99 @@ static bool may_spin(void)
            searching(census) + computing(census) <= core_count();
 }
 
-/* Runs what work it finds, and returns when there has been none for a while. */
-static void search(void)
+struct search {
+    uint64_t now, worked_at;
+    uint64_t task_look_at, task_interval;
+    /* A loop that is over before a helper gets going is only slowed by it, and even by its
+     * watching. So after one such, the helper is wary: it joins only what it has seen twice. */
+    bool wary;
+    uint64_t loop_look_at;
+    struct loop_offer seen;
+};
+
+static bool try_task(struct search *search)
 {
-    uint64_t now = clock_now();
-    uint64_t look_at = now;
-    uint64_t worked_at = now;
-    uint64_t yielded_at = now;
+    if (search->now < search->task_look_at)
+        return false;
+    struct task *task = take_task();
+    bool hurry = false;
+    if (task) {
+        current_lane = task->lane;
+        recruit();
+        enum task_result result = task->run(task);
+        resume_searching();
+        hurry = atomic_load(&pool.ready_count[LANE_WAITING]) || ready_to_compute(LANE_COUNT) ||
+                !may_spin();
+        if (result == TASK_AGAIN)
+            push_ready(task);
+        if (result != TASK_NEEDLESS)
+            search->task_interval = LOOK_INTERVAL;
+        else if (search->task_interval < LONGEST_LOOK_INTERVAL)
+            search->task_interval *= 2;
+        search->worked_at = search->now = clock_now();
+    }
+    search->task_look_at = hurry ? search->now : search->now + search->task_interval;
+    return task != NULL;
+}
+
+static void help_with(struct search *search, struct loop_offer offer)
+{
+    struct help help = {0};
+    bool joined = loops_join(offer, &help.seat);
+    enum loop_result result = LOOP_LITTLE_LEFT;
+    current_lane = joined ? help.seat.lane : LANE_LOW;
+    if (joined) {
+        recruit();
+        result = loop_work(help.seat.loop, help.seat.part, helper_should_stop, &help);
+    }
+    /* Before leaving, so that the owner's next loop finds a searcher and wakes no one. */
+    resume_searching();
+    if (joined)
+        loops_leave(&help.seat, result != LOOP_STOPPED);
+    search->wary = result == LOOP_LITTLE_LEFT;
+    search->worked_at = search->now = clock_now();
+    if (result == LOOP_STOPPED)
+        search->task_look_at = search->now;
+}
+
+static bool try_loop(struct search *search)
+{
+    if (search->wary && search->now < search->loop_look_at)
+        return false;
+    search->loop_look_at = search->now + LOOK_INTERVAL;
+    struct loop_offer before = search->seen;
+    search->seen = loops_best_offer();
+    if (!search->seen.post)
+        return false;
+    if (search->wary && !loops_same_offer(before, search->seen)) {
+        search->worked_at = search->now;
+        return false;
+    }
+    if (!start_computing())
+        return false;
+    help_with(search, search->seen);
+    return true;
+}
+
+/* Runs what work it finds, and returns when there has been none for a while. */
+static void search_for_work(void)
+{
+    struct search search = {.now = clock_now(), .task_interval = LOOK_INTERVAL};
+    search.worked_at = search.now;
+    uint64_t yielded_at = 0;
     while (!process_exiting()) {
-        bool looks = now >= look_at;
-        struct task *task = looks ? take_task() : NULL;
-        if (task) {
-            bool hurry = run_task(task) || !may_spin();
-            worked_at = yielded_at = now = clock_now();
-            look_at = hurry ? now : now + LOOK_INTERVAL;
+        bool looks = search.now >= search.task_look_at;
+        if (try_task(&search) || try_loop(&search))
             continue;
-        }
-        if (looks)
-            look_at = now + LOOK_INTERVAL;
-        if (help_with_loop()) {
-            worked_at = yielded_at = now = clock_now();
-            continue;
-        }
-        if (looks && (!may_spin() || now - worked_at > SEARCH_TIME))
+        if (looks && (!may_spin() || search.now - search.worked_at > SEARCH_TIME))
             return;
-        if (now - yielded_at > YIELD_INTERVAL) {
+        if (search.now - search.worked_at > YIELD_INTERVAL &&
+            search.now - yielded_at > YIELD_INTERVAL) {
             sched_yield(); /* the thread that has work for us may be waiting for this very core */
-            yielded_at = now;
+            yielded_at = search.now;
         }
         cpu_relax();
-        now = clock_now();
+        search.now = clock_now();
     }
 }
 
@@ -344,7 +377,7 @@ static void *worker_main(void *unused)
     pthread_setname_np(pthread_self(), "axle");
 
     do
-        search();
+        search_for_work();
     while (sleep_until_needed());
     return unused;
 }

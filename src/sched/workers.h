@@ -17,11 +17,17 @@
 /* How long a waiting thread spins: about half of what sleeping and being woken costs. */
 #define WAIT_SPIN (30 * MICROSECOND)
 
+/* After any result but TASK_AGAIN the pool does not touch the task. */
+enum task_result {
+    TASK_DONE,
+    TASK_AGAIN,    /* queue it again */
+    TASK_NEEDLESS, /* a guest had done its work, or was doing it */
+};
+
 struct task {
     struct link link;
     enum lane lane;
-    /* Returns true to be queued again. After false the pool does not touch the task. */
-    bool (*run)(struct task *task);
+    enum task_result (*run)(struct task *task);
 };
 
 /* Each runtime is a client. The pool takes its size when it gets its first one (P6). */

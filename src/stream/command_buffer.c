@@ -8,6 +8,7 @@
 enum {
     BLOCK_BYTES = 16384,
     MOST_SPARES = 32,
+    PREFETCH_DISTANCE = 8 * CACHE_LINE,
     MOST_ARG_ALIGNMENT = 64
 };
 
@@ -150,6 +151,10 @@ axle_status command_buffer_push(struct command_buffer *buffer, const struct comm
     held->size = (uint32_t)size;
     buffer->room -= size;
     buffer->write_at = end;
+    if (buffer->room > PREFETCH_DISTANCE) /* the reader's core had this memory last */
+        for (char *ahead = (char *)held; ahead < end && ahead < (char *)held + PREFETCH_DISTANCE;
+             ahead += CACHE_LINE)
+            prefetch_to_write(ahead + PREFETCH_DISTANCE);
     return AXLE_OK;
 }
 

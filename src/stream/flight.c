@@ -177,7 +177,7 @@ void flight_block_on(struct marker *marker)
         settle(marker->stream, marker, marker->position, status);
 }
 
-static bool run_watcher(struct task *task)
+static enum task_result run_watcher(struct task *task)
 {
     struct marker *marker = CONTAINER_OF(task, struct marker, watcher);
     axle_runtime *runtime = marker->device->runtime;
@@ -185,7 +185,7 @@ static bool run_watcher(struct task *task)
         flight_block_on(marker);
     marker_unref(marker);
     runtime_unref(runtime);
-    return false;
+    return TASK_DONE;
 }
 
 void flight_watch(struct marker *marker)

@@ -102,20 +102,21 @@ static void run_claimed(axle_stream *stream, uint64_t end, bool guest)
     atomic_store(&stream->running, false);
 }
 
-static bool run_task(struct task *task)
+static enum task_result run_task(struct task *task)
 {
     axle_stream *stream = CONTAINER_OF(task, axle_stream, task);
-    if (claim(stream)) {
+    bool claimed = claim(stream);
+    if (claimed) {
         run_claimed(stream, stream_queued(stream), false);
         if (can_run(stream))
-            return true;
+            return TASK_AGAIN;
     }
     atomic_store(&stream->scheduled, false);
     if (can_run(stream) && !atomic_load(&stream->running) &&
         !atomic_exchange(&stream->scheduled, true))
-        return true;
+        return TASK_AGAIN;
     stream_unref(stream);
-    return false;
+    return claimed ? TASK_DONE : TASK_NEEDLESS;
 }
 
 void host_queue_schedule(axle_stream *stream)

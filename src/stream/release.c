@@ -36,7 +36,7 @@ static bool retire_when_executed(axle_stream *stream)
     return progress_subscribe(&stream->executed, &stream->retirement);
 }
 
-static bool run_retirement(struct task *task)
+static enum task_result run_retirement(struct task *task)
 {
     axle_stream *stream = CONTAINER_OF(task, axle_stream, retire_task);
     /* The lock also waits out the call that queued the last command. */
@@ -46,9 +46,9 @@ static bool run_retirement(struct task *task)
         flight_drain(stream, stream_queued(stream));
     lock_release(&stream->lock);
     if (holds) /* a sync has recorded an event since */
-        return !retire_when_executed(stream);
+        return retire_when_executed(stream) ? TASK_DONE : TASK_AGAIN;
     retire(stream);
-    return false;
+    return TASK_DONE;
 }
 
 void release_stream(axle_stream *stream)
@@ -90,7 +90,7 @@ static void on_stream_passed(struct progress_waiter *waiter)
     workers_submit(&CONTAINER_OF(waiter, axle_module, waiter)->task);
 }
 
-static bool unload_or_wait(struct task *task)
+static enum task_result unload_or_wait(struct task *task)
 {
     axle_module *module = CONTAINER_OF(task, axle_module, task);
     for (;;) {
@@ -99,12 +99,12 @@ static bool unload_or_wait(struct task *task)
         axle_stream *stream = module->waiting_for = next_busy_stream(module);
         if (!stream) {
             module_destroy(module);
-            return false;
+            return TASK_DONE;
         }
         module->waiter =
             (struct progress_waiter){.target = stream_queued(stream), .reached = on_stream_passed};
         if (progress_subscribe(stream->completed, &module->waiter))
-            return false;
+            return TASK_DONE;
     }
 }
 
