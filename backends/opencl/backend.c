@@ -19,8 +19,11 @@ static void close_backend(void *pointer)
     struct state *state = pointer;
     for (uint32_t i = 0; i < state->count; i++) {
         struct device *device = state->devices[i];
+        if (device->placeholder)
+            opencl_free(device, device->placeholder);
         if (device->context)
             cl.ReleaseContext(device->context);
+        pthread_rwlock_destroy(&device->free_lock);
         pthread_mutex_destroy(&device->memory_lock);
         free(device->allocations);
         free(device);
@@ -47,6 +50,7 @@ static axle_status add_device(struct state *state, axle_log *log, cl_platform_id
         return AXLE_OK;
     }
     pthread_mutex_init(&device->memory_lock, NULL);
+    device->free_lock = (pthread_rwlock_t)PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
     state->devices[state->count++] = device;
     return AXLE_OK;
 }
@@ -123,6 +127,8 @@ const axle_backend *axle_backend_entry(const axle_core *core)
         .open = opencl_open,
         .queue_create = opencl_queue_create,
         .queue_destroy = opencl_queue_destroy,
+        .queue_finish = opencl_queue_finish,
+        .queue_poll = opencl_queue_poll,
         .queue_record = opencl_queue_record,
         .queue_wait = opencl_queue_wait,
         .event_create = opencl_event_create,

@@ -129,6 +129,8 @@ axle_status opencl_open(void *pointer)
     cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
                                           (cl_context_properties)device->platform, 0};
     cl_int code = CL_SUCCESS;
-    device->context = cl.CreateContext(properties, 1, &device->id, NULL, NULL, &code);
-    return opencl_result(code, "clCreateContext");
+    if (!device->context)
+        device->context = cl.CreateContext(properties, 1, &device->id, NULL, NULL, &code);
+    TRY(opencl_result(code, "clCreateContext"));
+    return opencl_allocate(device, 1, &device->placeholder);
 }

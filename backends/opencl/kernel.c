@@ -116,17 +116,19 @@ static axle_status enqueue(struct device *device, struct queue *queue, struct ke
         local[i] = launch->block[i];
         global[i] = local[i] * launch->grid[i];
     }
-    return CL_CALL(EnqueueNDRangeKernel, queue->handle, kernel->handle, 3, NULL, global, local, 0,
-                   NULL, out_event);
+    return CL_CALL(EnqueueNDRangeKernel, queue->handle, kernel->handle, 3, NULL, global, local, AFTER_LAST(queue), out_event);
 }
 
-axle_status opencl_launch(void *device, void *queue, void *handle, const axle_launch *launch,
+axle_status opencl_launch(void *device_handle, void *queue, void *handle, const axle_launch *launch,
                           const axle_arg *args, uint32_t count)
 {
     struct kernel *kernel = handle;
     cl_event event = NULL;
+    struct device *device = device_handle;
     pthread_mutex_lock(&kernel->lock);
+    pthread_rwlock_rdlock(&device->free_lock);
     axle_status status = enqueue(device, queue, kernel, launch, args, count, &event);
+    pthread_rwlock_unlock(&device->free_lock);
     pthread_mutex_unlock(&kernel->lock);
     return status == AXLE_OK ? opencl_enqueued(queue, event) : status;
 }

@@ -47,6 +47,7 @@ axle_status opencl_allocate_for_host(void *device, size_t size, void **out)
 axle_status opencl_free(void *handle, void *pointer)
 {
     struct device *device = handle;
+    pthread_rwlock_wrlock(&device->free_lock);
     pthread_mutex_lock(&device->memory_lock);
     size_t i = device->allocation_count - 1;
     while (device->allocations[i] != pointer)
@@ -54,6 +55,7 @@ axle_status opencl_free(void *handle, void *pointer)
     device->allocations[i] = device->allocations[--device->allocation_count];
     atomic_fetch_add(&device->memory_version, 1);
     pthread_mutex_unlock(&device->memory_lock);
+    pthread_rwlock_unlock(&device->free_lock);
     cl.SVMFree(device->context, pointer);
     return AXLE_OK;
 }
@@ -62,10 +64,8 @@ axle_status opencl_declare_memory(struct device *device, cl_kernel kernel, uint6
 {
     if (*version == atomic_load(&device->memory_version))
         return AXLE_OK;
-    axle_status status = AXLE_OK;
     pthread_mutex_lock(&device->memory_lock);
-    if (device->allocation_count) /* drivers refuse an empty list */
-        status = CL_CALL(SetKernelExecInfo, kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS,
+    axle_status status = CL_CALL(SetKernelExecInfo, kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS,
                          device->allocation_count * sizeof(void *), device->allocations);
     if (status == AXLE_OK)
         *version = atomic_load(&device->memory_version);
@@ -78,7 +78,7 @@ axle_status opencl_copy(void *device, void *handle, void *dst, const void *src, 
 {
     struct queue *queue = handle;
     cl_event event = NULL;
-    TRY(CL_CALL(EnqueueSVMMemcpy, queue->handle, CL_FALSE, dst, src, size, 0, NULL, &event));
+    TRY(CL_CALL(EnqueueSVMMemcpy, queue->handle, CL_FALSE, dst, src, size, AFTER_LAST(queue), &event));
     return opencl_enqueued(queue, event);
 }
 
@@ -87,6 +87,6 @@ axle_status opencl_fill(void *device, void *handle, void *dst, const void *patte
 {
     struct queue *queue = handle;
     cl_event event = NULL;
-    TRY(CL_CALL(EnqueueSVMMemFill, queue->handle, dst, pattern, pattern_size, size, 0, NULL, &event));
+    TRY(CL_CALL(EnqueueSVMMemFill, queue->handle, dst, pattern, pattern_size, size, AFTER_LAST(queue), &event));
     return opencl_enqueued(queue, event);
 }

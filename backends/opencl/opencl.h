@@ -22,6 +22,8 @@ struct device {
     void **allocations;
     size_t allocation_count, allocation_room;
     _Atomic uint64_t memory_version; /* changes with the list */
+    pthread_rwlock_t free_lock;      /* read from telling a kernel until it is enqueued */
+    void *placeholder;               /* keeps the list from being empty, which drivers refuse */
 };
 
 struct queue {
@@ -29,6 +31,10 @@ struct queue {
     cl_event last; /* of the last command, so that most records need no marker */
     bool unflushed;
 };
+
+/* An enqueue's wait list. The queue is in order anyway, but only a command that names its
+ * predecessor is sure to inherit its failure. */
+#define AFTER_LAST(queue) (queue)->last ? 1 : 0, (queue)->last ? &(queue)->last : NULL
 
 /* device.c. Fails, with the reason, for a device that Axle cannot use. */
 axle_status opencl_describe(struct device *device);
@@ -49,6 +55,8 @@ axle_status opencl_declare_memory(struct device *device, cl_kernel kernel, uint6
 /* queue.c */
 axle_status opencl_queue_create(void *device, int32_t priority, void **out);
 void opencl_queue_destroy(void *device, void *queue);
+axle_status opencl_queue_finish(void *device, void *queue);
+axle_status opencl_queue_poll(void *device, void *queue);
 axle_status opencl_queue_record(void *device, void *queue, void *event);
 axle_status opencl_queue_wait(void *device, void *queue, void *event);
 axle_status opencl_event_create(void *device, uint32_t flags, void **out);

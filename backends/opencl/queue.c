@@ -15,6 +15,19 @@ static void replace(cl_event *slot, cl_event event)
     *slot = event;
 }
 
+static axle_status await_event(cl_event event)
+{
+    return CL_CALL(WaitForEvents, 1, &event);
+}
+
+static axle_status poll_event(cl_event event)
+{
+    cl_int state = CL_QUEUED; /* stays so if the driver will not say */
+    cl.GetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
+    /* Only a wait makes the writes visible, and only a wait reports a failure on every driver. */
+    return state > CL_COMPLETE ? AXLE_NOT_READY : await_event(event);
+}
+
 axle_status opencl_queue_create(void *handle, int32_t priority, void **out)
 {
     const struct device *device = handle;
@@ -45,6 +58,19 @@ void opencl_queue_destroy(void *device, void *handle)
     free(queue);
 }
 
+axle_status opencl_queue_finish(void *device, void *handle)
+{
+    const struct queue *queue = handle;
+    TRY(CL_CALL(Finish, queue->handle));
+    return queue->last ? await_event(queue->last) : AXLE_OK;
+}
+
+axle_status opencl_queue_poll(void *device, void *handle)
+{
+    const struct queue *queue = handle;
+    return queue->last ? poll_event(queue->last) : AXLE_OK;
+}
+
 axle_status opencl_enqueued(struct queue *queue, cl_event event)
 {
     replace(&queue->last, event);
@@ -59,7 +85,7 @@ axle_status opencl_queue_record(void *device, void *queue_handle, void *event_ha
     struct event *event = event_handle;
     if (event->timed || !queue->last) {
         cl_event marker = NULL;
-        TRY(CL_CALL(EnqueueMarkerWithWaitList, queue->handle, 0, NULL, &marker));
+        TRY(CL_CALL(EnqueueMarkerWithWaitList, queue->handle, AFTER_LAST(queue), &marker));
         opencl_enqueued(queue, marker);
     }
     if (queue->unflushed)
@@ -74,7 +100,8 @@ axle_status opencl_queue_wait(void *device, void *queue_handle, void *event_hand
     struct queue *queue = queue_handle;
     const struct event *event = event_handle;
     cl_event barrier = NULL;
-    TRY(CL_CALL(EnqueueBarrierWithWaitList, queue->handle, 1, &event->handle, &barrier));
+    cl_event both[] = {event->handle, queue->last};
+    TRY(CL_CALL(EnqueueBarrierWithWaitList, queue->handle, queue->last ? 2 : 1, both, &barrier));
     return opencl_enqueued(queue, barrier);
 }
 
@@ -97,18 +124,12 @@ void opencl_event_destroy(void *device, void *handle)
 
 axle_status opencl_event_poll(void *device, void *handle)
 {
-    const struct event *event = handle;
-    cl_int state = CL_QUEUED;
-    TRY(CL_CALL(GetEventInfo, event->handle, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state,
-                NULL));
-    /* Only a wait makes the writes visible, and only a wait reports a failure on every driver. */
-    return state > CL_COMPLETE ? AXLE_NOT_READY : opencl_event_wait(device, handle);
+    return poll_event(((const struct event *)handle)->handle);
 }
 
 axle_status opencl_event_wait(void *device, void *handle)
 {
-    const struct event *event = handle;
-    return CL_CALL(WaitForEvents, 1, &event->handle);
+    return await_event(((const struct event *)handle)->handle);
 }
 
 static axle_status read_time(const struct event *event, cl_ulong *out)

@@ -21,7 +21,7 @@ static axle_status resolve(void *library, const char *name, void *out_function)
 
 axle_status opencl_load_symbols(void)
 {
-    static bool loaded; /* the core starts one backend at a time */
+    static bool loaded; /* the core starts a backend on one thread at a time */
     if (loaded)
         return AXLE_OK;
     void *library = dlopen(LOADER, RTLD_NOW | RTLD_LOCAL);

@@ -12,7 +12,7 @@
 #define OPENCL_FUNCTIONS(X) \
     X(BuildProgram) X(CreateCommandQueueWithProperties) X(CreateContext) X(CreateKernel) \
     X(CreateProgramWithSource) X(EnqueueBarrierWithWaitList) X(EnqueueMarkerWithWaitList) \
-    X(EnqueueNDRangeKernel) X(EnqueueSVMMemFill) X(EnqueueSVMMemcpy) X(Flush) X(GetDeviceIDs) \
+    X(EnqueueNDRangeKernel) X(EnqueueSVMMemFill) X(EnqueueSVMMemcpy) X(Finish) X(Flush) X(GetDeviceIDs) \
     X(GetDeviceInfo) X(GetEventInfo) X(GetEventProfilingInfo) X(GetKernelArgInfo) \
     X(GetKernelInfo) X(GetKernelWorkGroupInfo) X(GetPlatformIDs) X(GetPlatformInfo) \
     X(GetProgramBuildInfo) X(ReleaseCommandQueue) X(ReleaseContext) X(ReleaseEvent) \

@@ -124,16 +124,22 @@ typedef struct axle_backend {
     /* Queues and events. Without them the core's threads are the streams.
      * Queues run in order, and their work starts with no further call. An event is recorded again
      * only when it is complete and nothing refers to it. It is polled and waited for only after a
-     * record, but by several threads at once. Both calls report a failure of earlier work on its
-     * queue, or of work that the queue waited for. Success means that the host sees the writes. */
+     * record, but by several threads at once.
+     * When a poll, wait or finish gives anything but AXLE_NOT_READY, the work before it has ended
+     * and the host sees its writes. A failure may be that of any of this work, or of work that the
+     * queue waited for. queue_finish needs no resource that could run out. */
     axle_status (*queue_create)(void *device, int32_t priority, void **out);
     void (*queue_destroy)(void *device, void *queue);
+    axle_status (*queue_finish)(void *device, void *queue);
     axle_status (*queue_record)(void *device, void *queue, void *event);
     axle_status (*queue_wait)(void *device, void *queue, void *event); /* of the same device */
     axle_status (*event_create)(void *device, uint32_t flags, void **out);
     void (*event_destroy)(void *device, void *event);
     axle_status (*event_poll)(void *device, void *event); /* never blocks: AXLE_NOT_READY */
     axle_status (*event_wait)(void *device, void *event);
+
+    /* Never blocks. Without it a worker records an event, so a first poll is never ready. */
+    axle_status (*queue_poll)(void *device, void *queue);
 
     /* Between two complete AXLE_EVENT_TIMING events. Without it the core reads the host's clock. */
     axle_status (*event_elapsed)(void *device, void *start, void *end, int64_t *out_ns);

@@ -20,7 +20,7 @@ struct sleeper {
 
 static struct {
     _Alignas(CACHE_LINE) atomic_uint delays;
-    struct lock lock;
+    struct lock lock, handler_lock;
     struct list sleepers;
 } process;
 
@@ -36,9 +36,18 @@ __attribute__((constructor)) static void watch_fork(void)
     pthread_atfork(NULL, NULL, on_fork_in_child);
 }
 
-static void on_exit_reached(void)
+/* The C++ ABI's form of atexit, which can be taken back: finalising runs and drops the handlers
+ * that were registered under a token. NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl*) */
+int __cxa_atexit(void (*handler)(void *), void *argument, void *token);
+void __cxa_finalize(void *token);
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl*) */
+
+static _Thread_local bool dropping_handler;
+
+static void on_exit_reached(void *unused)
 {
-    if (atomic_exchange(&process_epoch, EPOCH_EXITING) == EPOCH_EXITING)
+    (void)unused;
+    if (dropping_handler || atomic_exchange(&process_epoch, EPOCH_EXITING) == EPOCH_EXITING)
         return;
 
     /* What they wait for will never run, and a later exit handler may join them. */
@@ -57,7 +66,19 @@ static void on_exit_reached(void)
 
 void process_watch_exit(void)
 {
-    atexit(on_exit_reached);
+    /* Two tokens take turns, so that one handler is always there and the list does not grow. */
+    static char tokens[2];
+    static unsigned turn;
+    if (process_exiting())
+        return;
+    lock_acquire(&process.handler_lock);
+    if (__cxa_atexit(on_exit_reached, NULL, &tokens[!turn]) == 0) {
+        dropping_handler = true;
+        __cxa_finalize(&tokens[turn]);
+        dropping_handler = false;
+        turn = !turn;
+    }
+    lock_release(&process.handler_lock);
 }
 
 axle_status process_fail_exiting(void)

@@ -19,7 +19,8 @@ static inline bool process_exiting(void)
 
 axle_status process_fail_exiting(void);
 
-/* Makes exit reach Axle before it reaches any exit handler registered so far, such as a driver's. */
+/* Makes exit reach Axle before it reaches any exit handler registered so far. Follows whatever
+ * may have registered one that our threads depend on: a driver's start, a module's load. */
 void process_watch_exit(void);
 
 /* Brackets short calls into a driver that the program cannot see and so cannot wait for. Exit

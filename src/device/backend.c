@@ -2,12 +2,12 @@
 
 #include "base/error.h"
 #include "device/device.h"
+#include "loader/driver.h"
 #include "loader/library_check.h"
 #include "loader/plugin.h"
 #include "os/float_mode.h"
 #include "sched/workers.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,29 +26,12 @@ static const axle_core core = {
     .check_library = library_check,
 };
 
-/* A driver that this process, or one that it was forked from, has started. */
-struct started_driver {
-    struct started_driver *next;
-    axle_backend_entry_fn entry;
-    unsigned epoch;
-};
-
-static struct started_driver *started_drivers;
-
-/* One start at a time in the whole process, because drivers do not expect to race themselves. */
-static struct lock start_lock;
-
-static void on_fork_in_child(void)
+static struct backend *backend_of(struct link *link)
 {
-    atomic_store(&start_lock.state, LOCK_FREE);
+    return CONTAINER_OF(link, struct backend, link);
 }
 
-__attribute__((constructor)) static void watch_fork(void)
-{
-    pthread_atfork(NULL, NULL, on_fork_in_child);
-}
-
-static axle_status append(axle_runtime *runtime, const char *name, const char *path,
+static axle_status create(axle_runtime *runtime, const char *name, const char *path,
                           struct backend **out)
 {
     struct backend *backend = calloc(1, sizeof *backend);
@@ -61,9 +44,6 @@ static axle_status append(axle_runtime *runtime, const char *name, const char *p
         backend_destroy(backend);
         return FAIL_NO_MEMORY("a backend");
     }
-    lock_acquire(&runtime->lock);
-    list_append(&runtime->backends, &backend->link);
-    lock_release(&runtime->lock);
     *out = backend;
     return AXLE_OK;
 }
@@ -71,17 +51,20 @@ static axle_status append(axle_runtime *runtime, const char *name, const char *p
 axle_status backend_add_found(axle_runtime *runtime, const char *name, const char *path)
 {
     struct backend *backend;
-    return append(runtime, name, path, &backend);
+    TRY(create(runtime, name, path, &backend));
+    list_append(&runtime->backends, &backend->link);
+    return AXLE_OK;
 }
 
-/* The other backend of this name, if any, that has devices or was chosen and is yet to start. */
-static struct backend *find_rival(axle_runtime *runtime, const char *name,
-                                  const struct backend *self)
+/* Under the runtime's lock: another backend of the same name that was chosen or has devices. */
+static const struct backend *find_rival(const struct backend *backend)
 {
-    for (struct backend *other = NULL; (other = runtime_next_backend(runtime, other));)
-        if (other != self && strcmp(other->name, name) == 0 &&
-            (other->device_count || other->chosen))
+    LIST_FOR_EACH (link, &backend->runtime->backends) {
+        const struct backend *other = backend_of(link);
+        if (other != backend && strcmp(other->name, backend->name) == 0 &&
+            (other->chosen || (atomic_load(&other->tried) && other->device_count)))
             return other;
+    }
     return NULL;
 }
 
@@ -93,65 +76,54 @@ static const char *origin_of(const struct backend *backend)
 static axle_status add_chosen(axle_runtime *runtime, const char *path, axle_backend_entry_fn entry,
                               struct backend **out)
 {
+    struct driver *driver;
     axle_backend table;
     if (path)
         TRY(plugin_open(path, &entry));
-    TRY(plugin_read_table(entry, &core, &table));
-    struct backend *rival = find_rival(runtime, table.name, NULL);
-    if (rival)
+    TRY(driver_of(entry, &driver));
+    lock_acquire(&driver->lock);
+    axle_status status = plugin_read_table(entry, &core, &table);
+    lock_release(&driver->lock);
+    TRY(status);
+
+    struct backend *backend;
+    TRY(create(runtime, table.name, path, &backend));
+    backend->chosen = driver;
+    lock_acquire(&runtime->lock);
+    const struct backend *rival = find_rival(backend);
+    if (!rival)
+        list_append(&runtime->backends, &backend->link);
+    lock_release(&runtime->lock);
+    if (rival) {
+        backend_destroy(backend);
         return FAIL(AXLE_ERROR_INVALID_STATE, "the runtime has a backend \"%s\" already, from %s",
                     table.name, origin_of(rival));
-    TRY(append(runtime, table.name, path, out));
-    (*out)->chosen = true;
-    (*out)->entry = entry;
-    (*out)->table = table;
+    }
+    *out = backend;
     return AXLE_OK;
 }
 
 axle_status backend_add_chosen(axle_runtime *runtime, const char *path, axle_backend_entry_fn entry,
                                struct backend **out)
 {
-    struct float_mode found = float_mode_get();
-    lock_acquire(&start_lock);
+    struct float_mode found = float_mode_get(); /* a library's constructor may change it */
     axle_status status = add_chosen(runtime, path, entry, out);
-    lock_release(&start_lock);
     float_mode_restore(found);
     return status;
 }
 
-static axle_status load_found(struct backend *backend)
+/* Under no lock: dlopen waits for any thread that is in a constructor, which may be calling us. */
+static axle_status load_found(const struct backend *backend, struct driver **out)
 {
-    struct backend *rival = find_rival(backend->runtime, backend->name, backend);
+    lock_acquire(&backend->runtime->lock);
+    const struct backend *rival = find_rival(backend);
+    lock_release(&backend->runtime->lock);
     if (rival)
         return FAIL(AXLE_ERROR_NOT_FOUND, "the backend of that name from %s is used instead",
                     origin_of(rival));
-    TRY(plugin_open(backend->path, &backend->entry));
-    TRY(plugin_read_table(backend->entry, &core, &backend->table));
-    if (strcmp(backend->table.name, backend->name) != 0)
-        return FAIL(AXLE_ERROR_BAD_IMAGE, "it is the backend \"%s\", so name it libaxle_%s.so",
-                    backend->table.name, backend->table.name);
-    return AXLE_OK;
-}
-
-/* A driver's threads and device state do not survive a fork (P5). */
-static axle_status claim_driver(const struct backend *backend, bool *out_first)
-{
-    unsigned epoch = backend->runtime->handle.epoch;
-    *out_first = false;
-    for (const struct started_driver *driver = started_drivers; driver; driver = driver->next) {
-        if (driver->entry != backend->entry)
-            continue;
-        if (driver->epoch != epoch && !(backend->table.flags & AXLE_BACKEND_FORK_SAFE))
-            return FAIL(AXLE_ERROR_FORKED, "its driver was started before this process forked");
-        return AXLE_OK;
-    }
-    struct started_driver *driver = malloc(sizeof *driver);
-    if (!driver)
-        return FAIL_NO_MEMORY("a backend");
-    *driver = (struct started_driver){started_drivers, backend->entry, epoch};
-    started_drivers = driver;
-    *out_first = true;
-    return AXLE_OK;
+    axle_backend_entry_fn entry;
+    TRY(plugin_open(backend->path, &entry));
+    return driver_of(entry, out);
 }
 
 static axle_status describe_devices(struct backend *backend, uint32_t count)
@@ -175,18 +147,23 @@ static axle_status describe_devices(struct backend *backend, uint32_t count)
     return AXLE_OK;
 }
 
-static axle_status start(struct backend *backend)
+static axle_status start(struct backend *backend, struct driver *driver)
 {
-    if (!backend->chosen)
-        TRY(load_found(backend));
-    bool first;
-    TRY(claim_driver(backend, &first));
+    axle_backend *table = &backend->table;
+    TRY(plugin_read_table(driver->entry, &core, table));
+    if (strcmp(table->name, backend->name) != 0)
+        return FAIL(AXLE_ERROR_BAD_IMAGE, "it is the backend \"%s\", so name it libaxle_%s.so",
+                    table->name, table->name);
+    /* A driver's threads and device state do not survive a fork (P5). */
+    unsigned epoch = backend->runtime->handle.epoch;
+    if (driver->started_in && driver->started_in != epoch && !(table->flags & AXLE_BACKEND_FORK_SAFE))
+        return FAIL(AXLE_ERROR_FORKED, "its driver was started before this process forked");
+    driver->started_in = epoch;
 
     uint32_t count = 0;
     error_clear();
-    axle_status status = backend->table.enumerate(&backend->runtime->log, &backend->state, &count);
-    if (first)
-        process_watch_exit();
+    axle_status status = table->enumerate(&backend->runtime->log, &backend->state, &count);
+    process_watch_exit();
     if (status != AXLE_OK) {
         if (!*axle_last_error())
             error_blame_backend(status, backend->name, "list its devices");
@@ -194,17 +171,15 @@ static axle_status start(struct backend *backend)
     }
     status = describe_devices(backend, count);
     if (status != AXLE_OK)
-        backend->table.close(backend->state);
+        table->close(backend->state);
     return status;
 }
 
-static void start_once(struct backend *backend)
+static void conclude(struct backend *backend, axle_status status)
 {
-    if (atomic_load(&backend->tried))
-        return;
     axle_log *log = &backend->runtime->log;
-    backend->status = start(backend);
-    if (backend->status == AXLE_OK) {
+    backend->status = status;
+    if (status == AXLE_OK) {
         log_write(log, AXLE_LOG_INFO, "started %s from %s with %u device(s)", backend->name,
                   origin_of(backend), backend->device_count);
     } else {
@@ -212,23 +187,39 @@ static void start_once(struct backend *backend)
         log_write(log, AXLE_LOG_WARNING, "skipped %s from %s: %s", backend->name,
                   origin_of(backend), backend_reason(backend));
     }
-    error_clear();
     atomic_store(&backend->tried, true);
+}
+
+static void start_once(struct backend *backend)
+{
+    if (atomic_load(&backend->tried))
+        return;
+    struct driver *driver = backend->chosen;
+    axle_status status = driver ? AXLE_OK : load_found(backend, &driver);
+    lock_acquire(&backend->start_lock);
+    if (!atomic_load(&backend->tried)) {
+        if (status == AXLE_OK) {
+            lock_acquire(&driver->lock);
+            status = start(backend, driver);
+            lock_release(&driver->lock);
+        }
+        conclude(backend, status);
+    }
+    lock_release(&backend->start_lock);
+    error_clear();
 }
 
 void backend_start(struct backend *backend)
 {
     if (atomic_load(&backend->tried))
         return;
-    struct float_mode found = float_mode_get(); /* a library's constructor may change it */
-    lock_acquire(&start_lock);
+    struct float_mode found = float_mode_get();
     /* Of several files with one name the first that works is used, whichever is asked for. */
     for (struct backend *other = NULL; other != backend;) {
         other = runtime_next_backend(backend->runtime, other);
         if (strcmp(other->name, backend->name) == 0)
             start_once(other);
     }
-    lock_release(&start_lock);
     float_mode_restore(found);
 }
 

@@ -7,19 +7,13 @@
 
 struct channel {
     struct link link;
-    void *queue, *event; /* NULL on a device without queues */
+    void *queue; /* NULL on a device without queues */
 };
-
-axle_status channel_init(struct channel *channel, axle_device *device, int32_t priority);
-void channel_finish(struct channel *channel, axle_device *device);
-
-/* Waits for all that is on the queue. The caller has the queue to itself. */
-axle_status channel_drain(const struct channel *channel, axle_device *device);
 
 /* Borrows a spare channel. */
 axle_status channel_take(axle_device *device, struct channel **out);
 
-/* Drains it and gives it back. Returns status, which is the work's so far, or else the drain's. */
+/* Waits for its work and gives it back. Returns a failure of that work, or else status. */
 axle_status channel_return(axle_device *device, struct channel *channel, axle_status status);
 
 void channels_clear(axle_device *device);

@@ -108,8 +108,23 @@ axle_status device_open(axle_device *device)
         atomic_store(&device->opened, status == AXLE_OK);
     }
     lock_release(&device->open_lock);
+    process_watch_exit();
     float_mode_restore(found);
     return status;
+}
+
+axle_status device_create_queue(axle_device *device, int32_t priority, void **out)
+{
+    TRY(device_open(device));
+    if (!device_has_queues(device))
+        return AXLE_OK;
+    return DEVICE_CALL(device, "create a queue", queue_create, priority, out);
+}
+
+void device_destroy_queue(axle_device *device, void *queue)
+{
+    if (device_has_queues(device))
+        device->ops->queue_destroy(device->about.handle, queue);
 }
 
 axle_status device_failed(axle_device *device, axle_status status, const char *action)

@@ -42,6 +42,7 @@ struct axle_device {
     struct lock spares_lock;
     struct list spare_markers[MARKER_KINDS];
     struct list spare_channels;
+    atomic_uint channels_in_use;
 };
 
 axle_status device_init(axle_device *device, struct backend *backend, uint32_t index);
@@ -51,6 +52,10 @@ void device_finish(axle_device *device);
 
 /* Precedes any other call into the backend for this device. */
 axle_status device_open(axle_device *device);
+
+/* Opens the device. On one without queues, that is all that they do. */
+axle_status device_create_queue(axle_device *device, int32_t priority, void **out);
+void device_destroy_queue(axle_device *device, void *queue);
 
 static inline bool device_is_native(const axle_device *device, uint32_t capability)
 {

@@ -3,7 +3,6 @@
 #define DEVICE_MARKER_POOL_H
 
 #include "device/device.h"
-#include "sched/workers.h"
 
 /* One record on a stream. An event refers to its latest marker, and a wait to the one that it was
  * bound to (E1). A backend's event is reused with its marker, when the last reference is gone. */
@@ -22,9 +21,6 @@ struct marker {
     bool in_flight;         /* under the stream's flight lock */
     bool checkpoint;        /* recorded by Axle, to learn how far the driver is */
     struct marker *awaited; /* set if this only keeps that marker until a wait for it is past */
-
-    atomic_bool watched;
-    struct task watcher;
 };
 
 /* All is zero but device, kind, event and one reference. */

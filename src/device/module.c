@@ -96,6 +96,7 @@ axle_status module_load(axle_device *device, const axle_image *images, uint32_t 
     struct float_mode found = float_mode_reset();
     axle_status status = load_best(module, images, count);
     float_mode_restore(found);
+    process_watch_exit();
     if (status != AXLE_OK) {
         signatures_clear(&module->signatures);
         free(module);

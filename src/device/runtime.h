@@ -10,9 +10,9 @@ struct backend {
     struct link link;
     axle_runtime *runtime;
     char *name, *path; /* path is NULL for one that is linked in */
+    struct driver *chosen; /* NULL if the search found it, rather than the program choosing it */
+    struct lock start_lock;
     atomic_bool tried; /* once set, nothing below changes */
-    bool chosen; /* by the program, not found by the search */
-    axle_backend_entry_fn entry; /* NULL until the file is loaded */
     axle_backend table;
     axle_status status; /* of its start */
     char *reason;

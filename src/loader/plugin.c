@@ -80,7 +80,7 @@ static axle_status check_groups(const axle_backend *table)
     /* clang-format on */
     TRY(GROUP("required", true, SLOT(enumerate), SLOT(describe), SLOT(allocate), SLOT(free),
               SLOT(copy), SLOT(close)));
-    TRY(GROUP("queue", table->event_elapsed != NULL, SLOT(queue_create), SLOT(queue_destroy),
+    TRY(GROUP("queue", table->queue_poll || table->event_elapsed, SLOT(queue_create), SLOT(queue_destroy), SLOT(queue_finish),
               SLOT(queue_record), SLOT(queue_wait), SLOT(event_create), SLOT(event_destroy),
               SLOT(event_poll), SLOT(event_wait)));
     TRY(GROUP("pinned memory", false, SLOT(pinned_allocate), SLOT(pinned_free)));

@@ -3,6 +3,8 @@
 #include "base/process.h"
 #include "sched/workers.h"
 
+#define CATCH_UP_INTERVAL (10 * MILLISECOND)
+
 static struct progress_waiter *waiter_of(struct link *link)
 {
     return CONTAINER_OF(link, struct progress_waiter, link);
@@ -77,6 +79,9 @@ static void sleep_until(struct progress *progress, uint64_t target, uint64_t dea
     struct sleeping_thread self = {.waiter = {.target = target, .reached = wake_thread}};
     if (!progress_subscribe(progress, &self.waiter))
         return;
+    while (!workers_catch_up() && !atomic_load(&self.woken) && !process_exiting() &&
+           deadline_after(CATCH_UP_INTERVAL) < deadline)
+        process_sleep(&self.woken, deadline_after(CATCH_UP_INTERVAL));
     process_sleep(&self.woken, deadline);
     lock_acquire(&progress->lock);
     if (!self.notified)
@@ -88,8 +93,10 @@ axle_status progress_wait(struct progress *progress, uint64_t target, uint64_t d
 {
     if (progress_reached(progress, target))
         return AXLE_OK;
-    if (deadline == 0)
+    if (deadline == 0) {
+        workers_catch_up();
         return AXLE_NOT_READY;
+    }
 
     uint64_t spin_until = clock_now() + WAIT_SPIN;
     while (workers_have_spare_core() && !deadline_passed(spin_until) && !deadline_passed(deadline)) {

@@ -43,8 +43,10 @@ static struct {
     _Alignas(CACHE_LINE) struct lock ready_lock;
     atomic_uint ready_count[LANE_COUNT];
     struct list ready[LANE_COUNT];
+    _Atomic uint64_t crowded_until; /* when guests must make room; 0 after a task is taken */
 
     _Alignas(CACHE_LINE) atomic_uint limit, cores;
+    atomic_bool short_handed; /* the last thread that was needed could not be made */
 
     _Alignas(CACHE_LINE) struct lock lock; /* for all below */
     struct list sleepers;
@@ -132,6 +134,8 @@ static int start_worker(void)
         atomic_fetch_sub(&pool.census, SEARCHING);
     else
         pool.threads++;
+    if (atomic_load(&pool.short_handed) != (error != 0))
+        atomic_store(&pool.short_handed, error != 0);
     return error;
 }
 
@@ -158,6 +162,14 @@ static void recruit(void)
         if (word)
             futex_wake(word);
     }
+}
+
+bool workers_catch_up(void)
+{
+    if (!atomic_load(&pool.short_handed) || !atomic_exchange(&pool.short_handed, false))
+        return true;
+    recruit();
+    return !atomic_load(&pool.short_handed);
 }
 
 static void push_ready(struct task *task)
@@ -206,6 +218,7 @@ static struct task *take_task(void)
     if (lane == LANE_WAITING || (lane < LANE_COUNT && start_computing())) {
         task = CONTAINER_OF(list_pop(&pool.ready[lane]), struct task, link);
         atomic_fetch_sub(&pool.ready_count[lane], 1);
+        atomic_store_explicit(&pool.crowded_until, 0, memory_order_relaxed);
     }
     lock_release(&pool.ready_lock);
     return task;
@@ -435,9 +448,20 @@ bool workers_should_yield(enum lane lane, uint64_t *slice_end)
 {
     if (lane == LANE_WAITING)
         return false;
-    if (ready_to_compute(lane))
+    if (ready_to_compute(lane) || computing(atomic_load(&pool.census)) > workers_limit())
         return true;
     return atomic_load(&pool.ready_count[lane]) && has_run_for(TIME_SLICE, slice_end);
+}
+
+bool workers_guest_should_yield(enum lane lane, bool own_task_is_queued)
+{
+    if (lane == LANE_WAITING || ready_to_compute(lane + 1) <= own_task_is_queued ||
+        computing(atomic_load(&pool.census)) < workers_limit())
+        return false;
+    uint64_t until = atomic_load_explicit(&pool.crowded_until, memory_order_relaxed);
+    if (!until)
+        atomic_store_explicit(&pool.crowded_until, clock_now() + TIME_SLICE, memory_order_relaxed);
+    return until && deadline_passed(until);
 }
 
 void workers_enter(enum lane lane)

@@ -49,6 +49,13 @@ void workers_submit(struct task *task);
 /* For a running task: whether it should return to let others run. *slice_end starts as 0. */
 bool workers_should_yield(enum lane lane, uint64_t *slice_end);
 
+/* Likewise for a guest: whether guests have kept other tasks from running for too long. */
+bool workers_guest_should_yield(enum lane lane, bool own_task_is_queued);
+
+/* Tries again to start a thread that was needed and could not be made. Every wait and poll does
+ * this, since no thread of ours may be free to. False if one is still missing. */
+bool workers_catch_up(void);
+
 /* The calling thread starts or stops counting as one that computes. A guest enters and then leaves.
  * A task that is about to block leaves, and afterwards enters the lane that it left. */
 void workers_enter(enum lane lane);

@@ -4,6 +4,8 @@
 #include "os/float_mode.h"
 #include "stream/flight.h"
 
+#include <pthread.h>
+
 static _Thread_local const axle_stream *calling_stream;
 
 const axle_stream *execute_calling_stream(void)
@@ -21,7 +23,7 @@ axle_status execute_on_backend(axle_stream *stream, const struct command *comman
                                uint64_t position, bool *out_begun)
 {
     axle_device *device = stream->device;
-    void *queue = stream->channel.queue;
+    void *queue = stream->queue;
     const struct launch *launch = &command->launch;
     const struct fill *fill = &command->fill;
     switch (command->kind) {
@@ -53,6 +55,8 @@ static axle_status call_host_function(axle_stream *stream, const struct call *ca
     struct float_mode found = float_mode_reset();
     calling_stream = stream;
     axle_status status = call->function(call->user, so_far);
+    if (stream->handle.epoch != atomic_load(&process_epoch) && !process_exiting())
+        pthread_exit(NULL); /* it forked, and this is the child: the commands are the parent's (P5) */
     calling_stream = NULL;
     float_mode_restore(found);
     if (status == AXLE_OK)
@@ -133,10 +137,10 @@ bool execute_held(axle_stream *stream, const struct command *command, uint64_t p
     if (stream->has_queue && !process_exiting() &&
         (refused || !progress_reached(stream->completed, position - 1)))
         flight_drain(stream, position - 1);
+    if (on_host && !process_exiting())
+        note(stream, position, run_on_host(stream, command, position));
     if (process_exiting())
         return false;
-    if (on_host)
-        note(stream, position, run_on_host(stream, command, position));
     if (stream->has_queue)
         progress_raise(stream->completed, position);
     return true;

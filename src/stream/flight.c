@@ -21,24 +21,30 @@ static axle_status poll_driver(const struct marker *marker)
 }
 
 /* The driver's failure lies just past the last record that it says went well. */
-static uint64_t locate_failure(const axle_stream *stream, const struct list *finished)
+static uint64_t locate_failure(const axle_stream *stream, const struct list *finished,
+                               const struct marker *failed)
 {
+    char words[MESSAGE_SIZE]; /* the polls overwrite them */
+    snprintf(words, sizeof words, "%s", axle_last_error());
     uint64_t good = progress_value(stream->completed);
     LIST_FOR_EACH (link, finished) {
         const struct marker *marker = marker_of(link);
         if (marker->awaited)
             continue;
-        if (poll_driver(marker) != AXLE_OK)
+        if (marker == failed || poll_driver(marker) != AXLE_OK)
             break;
-        good = marker->position;
+        good = marker->position > good ? marker->position : good;
     }
+    error_set("%s", words);
     return good + 1;
 }
 
-/* The driver has answered for `last`, or for its whole queue if that is NULL. */
-static void settle(axle_stream *stream, struct marker *last, uint64_t position, axle_status status)
+/* Takes in the driver's answer for `last`, or for its whole queue if that is NULL. */
+static void settle(axle_stream *stream, struct marker *last, uint64_t position, axle_status answer)
 {
+    axle_status status = device_result(stream->device, answer, "finish its work");
     struct list finished = {0};
+    bool failed = false;
     lock_acquire(&stream->flight_lock);
     if (!last || last->in_flight) {
         while (stream->flight.first && (!last || last->in_flight)) {
@@ -47,16 +53,13 @@ static void settle(axle_stream *stream, struct marker *last, uint64_t position, 
             list_append(&finished, link);
         }
         /* The failure is published first, so that no one takes this position for a success. */
-        if (status != AXLE_OK) {
-            char words[MESSAGE_SIZE];
-            snprintf(words, sizeof words, "%s", axle_last_error());
-            uint64_t failed_at = locate_failure(stream, &finished);
-            error_set("%s", words);
-            stream_fail(stream, failed_at < position ? failed_at : position, status);
-        }
+        if (status != AXLE_OK)
+            failed = stream_set_failure(stream, locate_failure(stream, &finished, last), status);
         progress_raise(stream->completed, position);
     }
     lock_release(&stream->flight_lock);
+    if (failed)
+        stream_log_failure(stream);
     for (struct link *link; (link = list_pop(&finished));)
         marker_unref(marker_of(link));
 }
@@ -66,8 +69,7 @@ static bool poll_and_settle(struct marker *marker)
     axle_status status = poll_driver(marker);
     if (status == AXLE_NOT_READY)
         return false;
-    settle(marker->stream, marker, marker->position,
-           device_result(marker->device, status, "finish its work"));
+    settle(marker->stream, marker, marker->position, status);
     return true;
 }
 
@@ -82,23 +84,32 @@ static void push(axle_stream *stream, struct marker *marker)
 
 static axle_status record(axle_stream *stream, struct marker *marker)
 {
-    TRY(DEVICE_CALL(stream->device, "record an event", queue_record, stream->channel.queue,
+    TRY(DEVICE_CALL(stream->device, "record an event", queue_record, stream->queue,
                     marker->event));
     marker_ref(marker);
     push(stream, marker);
     return AXLE_OK;
 }
 
+/* Under the flight lock: a reference to the oldest record, or to the oldest checkpoint, or NULL. */
+static struct marker *oldest(const axle_stream *stream, bool checkpoint)
+{
+    LIST_FOR_EACH (link, &stream->flight) {
+        struct marker *marker = marker_of(link);
+        if (checkpoint ? marker->checkpoint : !marker->awaited) {
+            marker_ref(marker);
+            return marker;
+        }
+    }
+    return NULL;
+}
+
 static struct marker *oldest_checkpoint(axle_stream *stream)
 {
     lock_acquire(&stream->flight_lock);
-    struct link *link = stream->flight.first;
-    while (link && !marker_of(link)->checkpoint)
-        link = link->next;
-    if (link)
-        marker_ref(marker_of(link));
+    struct marker *marker = oldest(stream, true);
     lock_release(&stream->flight_lock);
-    return link ? marker_of(link) : NULL;
+    return marker;
 }
 
 /* Comes before the command at position. A checkpoint that cannot be made only delays the reuse. */
@@ -132,7 +143,7 @@ axle_status flight_wait(axle_stream *stream, struct marker *awaited, uint64_t po
     struct marker *keeper;
     TRY(marker_pool_take(stream->device, MARKER_PLAIN, &keeper));
     axle_status status = DEVICE_CALL(stream->device, "wait for an event", queue_wait,
-                                     stream->channel.queue, awaited->event);
+                                     stream->queue, awaited->event);
     if (status != AXLE_OK) {
         marker_unref(keeper);
         return status;
@@ -146,9 +157,25 @@ axle_status flight_wait(axle_stream *stream, struct marker *awaited, uint64_t po
 
 void flight_drain(axle_stream *stream, uint64_t position)
 {
-    axle_status status = channel_drain(&stream->channel, stream->device);
+    axle_status status = stream->device->ops->queue_finish(stream->device->about.handle, stream->queue);
     if (!process_exiting())
         settle(stream, NULL, position, status);
+}
+
+bool flight_poll_queue(axle_stream *stream, uint64_t position)
+{
+    axle_status status = stream->device->ops->queue_poll(stream->device->about.handle, stream->queue);
+    if (status != AXLE_NOT_READY)
+        settle(stream, NULL, position, status);
+    return status != AXLE_NOT_READY;
+}
+
+bool flight_is_empty(axle_stream *stream)
+{
+    lock_acquire(&stream->flight_lock);
+    bool empty = !stream->flight.first;
+    lock_release(&stream->flight_lock);
+    return empty;
 }
 
 struct marker *flight_find(axle_stream *stream, uint64_t position)
@@ -172,28 +199,49 @@ bool flight_poll(struct marker *marker)
 
 void flight_block_on(struct marker *marker)
 {
-    axle_status status = DEVICE_CALL(marker->device, "finish its work", event_wait, marker->event);
+    axle_status status = marker->device->ops->event_wait(marker->device->about.handle, marker->event);
     if (!process_exiting())
         settle(marker->stream, marker, marker->position, status);
 }
 
+/* Always the oldest, since someone may yet ask for it while the watcher is blocked. */
+static struct marker *next_to_watch(axle_stream *stream)
+{
+    lock_acquire(&stream->flight_lock);
+    struct marker *marker = NULL;
+    if (!progress_reached(stream->completed, stream->watch_until) && !process_exiting())
+        marker = oldest(stream, false);
+    if (!marker)
+        stream->watch_until = 0;
+    lock_release(&stream->flight_lock);
+    return marker;
+}
+
 static enum task_result run_watcher(struct task *task)
 {
-    struct marker *marker = CONTAINER_OF(task, struct marker, watcher);
-    axle_runtime *runtime = marker->device->runtime;
-    if (!marker_is_complete(marker))
+    axle_stream *stream = CONTAINER_OF(task, axle_stream, watcher);
+    axle_runtime *runtime = stream->device->runtime;
+    for (struct marker *marker; (marker = next_to_watch(stream));) {
         flight_block_on(marker);
-    marker_unref(marker);
+        marker_unref(marker);
+    }
+    stream_unref(stream);
     runtime_unref(runtime);
     return TASK_DONE;
 }
 
-void flight_watch(struct marker *marker)
+void flight_watch(const struct marker *marker)
 {
-    if (atomic_exchange(&marker->watched, true))
+    axle_stream *stream = marker->stream;
+    lock_acquire(&stream->flight_lock);
+    bool starts = !stream->watch_until;
+    if (stream->watch_until < marker->position)
+        stream->watch_until = marker->position;
+    lock_release(&stream->flight_lock);
+    if (!starts)
         return;
-    marker_ref(marker);
+    stream_ref(stream);
     runtime_ref(marker->device->runtime);
-    marker->watcher = (struct task){.lane = LANE_WAITING, .run = run_watcher};
-    workers_submit(&marker->watcher);
+    stream->watcher = (struct task){.lane = LANE_WAITING, .run = run_watcher};
+    workers_submit(&stream->watcher);
 }

@@ -52,7 +52,11 @@ static bool park_for(axle_stream *stream, struct marker *marker)
     if (!progress_reached(&source->executed, marker->position) &&
         park(stream, &source->executed, marker->position))
         return true;
-    if (execute_can_join(stream, marker) || flight_poll(marker))
+    if (marker_is_complete(marker) || execute_can_join(stream, marker) || !process_delay_exit())
+        return false;
+    bool complete = flight_poll(marker);
+    process_allow_exit();
+    if (complete)
         return false;
     flight_watch(marker);
     return park(stream, source->completed, marker->position);
@@ -80,7 +84,12 @@ static enum outcome run_front(axle_stream *stream, uint64_t position, bool guest
     return RAN;
 }
 
-static bool should_hand_on(axle_stream *stream, uint64_t *slice_end)
+static bool guest_should_yield(const axle_stream *stream)
+{
+    return workers_guest_should_yield(stream->task.lane, atomic_load(&stream->scheduled));
+}
+
+static bool worker_should_yield(axle_stream *stream, uint64_t *slice_end)
 {
     if (atomic_load_explicit(&stream->wanted, memory_order_relaxed))
         return atomic_exchange(&stream->wanted, false);
@@ -96,7 +105,7 @@ static void run_claimed(axle_stream *stream, uint64_t end, bool guest)
     while (done < end && outcome != STUCK) {
         outcome = run_front(stream, done + 1, guest);
         done += outcome == RAN;
-        if (!guest && done < end && should_hand_on(stream, &slice_end))
+        if (done < end && (guest ? guest_should_yield(stream) : worker_should_yield(stream, &slice_end)))
             break;
     }
     atomic_store(&stream->running, false);
@@ -134,7 +143,7 @@ void host_queue_help(axle_stream *stream, uint64_t position)
 {
     uint64_t spin_until = 0;
     workers_enter(stream->task.lane);
-    while (!progress_reached(&stream->executed, position) && can_run(stream)) {
+    while (!progress_reached(&stream->executed, position) && can_run(stream) && !guest_should_yield(stream)) {
         if (claim(stream)) {
             run_claimed(stream, position, true);
             break;

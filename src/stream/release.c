@@ -2,9 +2,33 @@
 
 #include "stream/flight.h"
 
-static bool is_finished(const axle_stream *stream)
+enum {
+    MOST_STREAMS_TO_CHECK = 64
+};
+
+/* Under the stream's lock. */
+static bool is_finished(axle_stream *stream)
 {
-    return !stream_is_busy(stream) && progress_reached(&stream->executed, stream_queued(stream));
+    return !stream_is_busy(stream) && progress_reached(&stream->executed, stream_queued(stream)) &&
+           flight_is_empty(stream);
+}
+
+/* A driver may make its destroy calls wait for any work of the device, or for a call that another
+ * thread is blocked in. Only when there is neither may a release make them itself. */
+static bool may_destroy_here(axle_device *device)
+{
+    if (device_is_host(device))
+        return true;
+    bool quiet = !atomic_load(&device->channels_in_use);
+    int checked = 0;
+    lock_acquire(&device->streams_lock);
+    for (struct link *link = device->streams.first; link && quiet; link = link->next) {
+        const axle_stream *stream = CONTAINER_OF(link, axle_stream, link);
+        quiet = ++checked <= MOST_STREAMS_TO_CHECK && !stream_is_busy(stream) &&
+                atomic_load(&stream->lock.state) == LOCK_FREE;
+    }
+    lock_release(&device->streams_lock);
+    return quiet;
 }
 
 /* Nothing can be queued on a finished, released stream: a sync that is under way finds it idle. */
@@ -16,7 +40,7 @@ static void retire(axle_stream *stream)
     lock_acquire(&device->streams_lock);
     list_remove(&device->streams, &stream->link);
     lock_release(&device->streams_lock);
-    channel_finish(&stream->channel, device);
+    device_destroy_queue(device, stream->queue);
     process_allow_exit();
     workers_unreserve();
     stream_unref(stream);
@@ -41,12 +65,16 @@ static enum task_result run_retirement(struct task *task)
     axle_stream *stream = CONTAINER_OF(task, axle_stream, retire_task);
     /* The lock also waits out the call that queued the last command. */
     lock_acquire(&stream->lock);
-    bool holds = !progress_reached(&stream->executed, stream_queued(stream));
-    if (!holds && stream_is_busy(stream))
-        flight_drain(stream, stream_queued(stream));
+    uint64_t queued = stream_queued(stream);
+    bool holds = !progress_reached(&stream->executed, queued);
+    bool drains = !holds && !is_finished(stream);
+    if (drains) /* syncs now leave the queue alone, and wait for us */
+        atomic_store(&stream->covered, queued);
     lock_release(&stream->lock);
     if (holds) /* a sync has recorded an event since */
         return retire_when_executed(stream) ? TASK_DONE : TASK_AGAIN;
+    if (drains)
+        flight_drain(stream, queued);
     retire(stream);
     return TASK_DONE;
 }
@@ -58,7 +86,7 @@ void release_stream(axle_stream *stream)
         finished = is_finished(stream);
         lock_release(&stream->lock);
     }
-    if (finished) {
+    if (finished && may_destroy_here(stream->device)) {
         retire(stream);
         return;
     }
@@ -113,5 +141,8 @@ void release_module(axle_module *module)
     module_disown_kernels(module);
     module->streams_left = UINT64_MAX;
     module->task = (struct task){.lane = LANE_WAITING, .run = unload_or_wait};
-    unload_or_wait(&module->task);
+    if (may_destroy_here(module->device))
+        unload_or_wait(&module->task);
+    else
+        workers_submit(&module->task);
 }

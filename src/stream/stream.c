@@ -3,7 +3,6 @@
 #include "base/error.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -45,7 +44,7 @@ axle_status stream_create(axle_device *device, const axle_stream_options *option
     TRY(allocate(device, options, &stream));
     axle_status status = workers_reserve();
     if (status == AXLE_OK) {
-        status = channel_init(&stream->channel, device, options->priority);
+        status = device_create_queue(device, options->priority, &stream->queue);
         if (status != AXLE_OK)
             workers_unreserve();
     }
@@ -72,31 +71,37 @@ void stream_unref(axle_stream *stream)
     free(stream);
 }
 
-static char *word_failure(const axle_stream *stream)
+bool stream_set_failure(axle_stream *stream, uint64_t position, axle_status status)
 {
-    char *message;
-    int length = *stream->label
-                     ? asprintf(&message, "stream \"%s\" of %s failed: %s", stream->label,
-                                stream->device->name, axle_last_error())
-                     : asprintf(&message, "stream %" PRIu64 " of %s failed: %s", stream->id,
-                                stream->device->name, axle_last_error());
-    return length < 0 ? NULL : message;
+    if (*stream->label)
+        error_set("stream \"%s\" of %s failed: %s", stream->label, stream->device->name,
+                  axle_last_error());
+    else
+        error_set("stream %" PRIu64 " of %s failed: %s", stream->id, stream->device->name,
+                  axle_last_error());
+    /* The driver may report a failure that came before one that the host has seen. No one has read
+     * the later one: they read it only once its position is complete. */
+    lock_acquire(&stream->failure_lock);
+    bool first = !stream_failed_by(stream, position);
+    if (first) {
+        free(stream->failure_message);
+        stream->failure_message = strdup(axle_last_error());
+        stream->failure = status;
+        atomic_store(&stream->failed_at, position);
+    }
+    lock_release(&stream->failure_lock);
+    return first;
+}
+
+void stream_log_failure(const axle_stream *stream)
+{
+    log_write(&stream->device->runtime->log, AXLE_LOG_ERROR, "%s", axle_last_error());
 }
 
 void stream_fail(axle_stream *stream, uint64_t position, axle_status status)
 {
-    lock_acquire(&stream->failure_lock);
-    bool first = !stream_has_failed(stream);
-    if (first) {
-        stream->failure = status;
-        stream->failure_message = word_failure(stream);
-    }
-    /* The driver may report a failure that came before one that the host has seen. */
-    if (!stream_failed_by(stream, position))
-        atomic_store(&stream->failed_at, position);
-    lock_release(&stream->failure_lock);
-    if (first && stream->failure_message)
-        log_write(&stream->device->runtime->log, AXLE_LOG_ERROR, "%s", stream->failure_message);
+    if (stream_set_failure(stream, position, status))
+        stream_log_failure(stream);
 }
 
 axle_status stream_report_failure(const axle_stream *stream)

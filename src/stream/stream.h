@@ -9,7 +9,6 @@
 #ifndef STREAM_STREAM_H
 #define STREAM_STREAM_H
 
-#include "device/channel.h"
 #include "stream/command_buffer.h"
 
 #define NEVER_FAILED UINT64_MAX
@@ -23,7 +22,7 @@ struct axle_stream {
     char *label;
     uint64_t id;
     struct link link; /* in the device's list */
-    struct channel channel;
+    void *queue; /* the backend's */
     struct progress *completed;
 
     /* The callers' side. Held across direct calls to the driver, so polls never wait for it. */
@@ -49,6 +48,8 @@ struct axle_stream {
     struct lock flight_lock;
     struct list flight; /* markers, in order */
     uint32_t since_checkpoint;
+    uint64_t watch_until; /* under the flight lock; 0 while there is no watcher */
+    struct task watcher;
 
     _Alignas(CACHE_LINE) _Atomic uint64_t failed_at;
     struct lock failure_lock;
@@ -89,7 +90,10 @@ static inline bool stream_has_failed(const axle_stream *stream)
     return stream_failed_by(stream, NEVER_FAILED - 1);
 }
 
-/* Makes this thread's last error the stream's failure, unless it has one (S6). */
+/* Makes this thread's last error the stream's failure, unless it has an earlier one (S6). position
+ * is not complete yet. The first form leaves the logging, which runs the user's code, for later. */
+bool stream_set_failure(axle_stream *stream, uint64_t position, axle_status status);
+void stream_log_failure(const axle_stream *stream);
 void stream_fail(axle_stream *stream, uint64_t position, axle_status status);
 
 /* Makes the stream's failure this thread's last error. */

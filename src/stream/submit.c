@@ -2,8 +2,8 @@
 
 #include "base/error.h"
 #include "stream/execute.h"
+#include "stream/flight.h"
 #include "stream/host_queue.h"
-#include "stream/marker.h"
 
 /* All functions up to stream_submit run under the stream's lock. */
 
@@ -12,9 +12,14 @@ static uint64_t next_position(const axle_stream *stream)
     return atomic_load_explicit(&stream->queued, memory_order_relaxed) + 1;
 }
 
+static bool holds_nothing(const axle_stream *stream)
+{
+    return progress_reached(&stream->executed, next_position(stream) - 1);
+}
+
 static bool may_go_direct(const axle_stream *stream, const struct command *command)
 {
-    return stream->has_queue && progress_reached(&stream->executed, next_position(stream) - 1) &&
+    return stream->has_queue && holds_nothing(stream) &&
            !stream_has_failed(stream) && !device_is_lost(stream->device) &&
            !command_runs_on_host(stream->device, command) &&
            (command->kind != COMMAND_WAIT || execute_can_join(stream, command->marker));
@@ -120,27 +125,43 @@ static bool find_cover(const axle_stream *stream, uint64_t *out_position)
     return *out_position >= queued;
 }
 
-/* It needs no room, and a driver's refusal becomes the stream's failure: a sync must end. */
-static axle_status record_cover(axle_stream *stream, uint64_t *out_position)
+/* It needs no room, and a driver's refusal becomes the stream's failure: a sync must end. A record
+ * may block, so only a caller without a deadline makes it itself. */
+static axle_status record_cover(axle_stream *stream, uint64_t deadline, uint64_t *out_position)
 {
     struct command command = {.kind = COMMAND_RECORD};
     TRY(marker_create(stream, false, &command.marker));
     *out_position = command.marker->position = next_position(stream);
     axle_status status = AXLE_OK;
-    if (!may_go_direct(stream, &command) || submit_direct(stream, &command) != AXLE_OK)
+    if (deadline != NO_DEADLINE || !may_go_direct(stream, &command) ||
+        submit_direct(stream, &command) != AXLE_OK)
         status = hold(stream, &command);
     marker_unref(command.marker);
     return status;
 }
 
-axle_status stream_cover(axle_stream *stream, uint64_t deadline, uint64_t *out_position)
+static axle_status cover_locked(axle_stream *stream, uint64_t deadline, uint64_t *out_position)
 {
     if (find_cover(stream, out_position))
         return AXLE_OK;
-    if (!lock_acquire_until(&stream->lock, deadline))
+    if (deadline != NO_DEADLINE && stream->device->ops->queue_poll) {
+        *out_position = next_position(stream) - 1;
+        if (holds_nothing(stream) && flight_poll_queue(stream, *out_position))
+            return AXLE_OK;
+        if (deadline_passed(deadline))
+            return AXLE_NOT_READY;
+    }
+    return record_cover(stream, deadline, out_position);
+}
+
+axle_status stream_cover(axle_stream *stream, uint64_t lock_deadline, uint64_t deadline,
+                         uint64_t *out_position)
+{
+    if (find_cover(stream, out_position))
+        return AXLE_OK;
+    if (!lock_acquire_until(&stream->lock, lock_deadline))
         return AXLE_NOT_READY;
-    axle_status status =
-        find_cover(stream, out_position) ? AXLE_OK : record_cover(stream, out_position);
+    axle_status status = cover_locked(stream, deadline, out_position);
     lock_release(&stream->lock);
     return status;
 }

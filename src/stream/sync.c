@@ -56,7 +56,7 @@ axle_status sync_stream(axle_stream *stream, uint64_t deadline)
     if (runtime)
         runtime_ref(runtime);
     stream_ref(stream);
-    axle_status status = stream_cover(stream, deadline, &position);
+    axle_status status = stream_cover(stream, deadline, deadline, &position);
     if (status == AXLE_OK)
         status = wait_for(stream, position, NULL, deadline);
     if (status == AXLE_OK)
@@ -78,6 +78,7 @@ axle_status sync_marker(struct marker *marker, uint64_t deadline)
 struct point {
     axle_stream *stream;
     uint64_t position;
+    bool fixed;
 };
 
 /* Takes a reference to each. */
@@ -120,9 +121,13 @@ axle_status sync_device(axle_device *device, uint64_t deadline)
     size_t count;
     runtime_ref(device->runtime);
     axle_status status = list_busy_streams(device, &points, &count);
-    /* All positions are fixed first, so that work queued during the wait is not waited for. */
+    /* All positions are fixed first, so that work queued during the wait is not waited for. Streams
+     * that another thread has locked come last. */
+    for (size_t i = 0; i < count; i++)
+        points[i].fixed = stream_cover(points[i].stream, 0, deadline, &points[i].position) == AXLE_OK;
     for (size_t i = 0; i < count && status == AXLE_OK; i++)
-        status = stream_cover(points[i].stream, deadline, &points[i].position);
+        if (!points[i].fixed)
+            status = stream_cover(points[i].stream, deadline, deadline, &points[i].position);
     for (size_t i = 0; i < count && status == AXLE_OK; i++)
         status = wait_for(points[i].stream, points[i].position, NULL, deadline);
     for (size_t i = 0; i < count; i++)

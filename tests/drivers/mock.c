@@ -293,8 +293,6 @@ static void queue_destroy(void *device, void *handle)
 {
     struct queue *queue = handle;
     lock();
-    if (queue->device->lost) /* no event can be recorded to find the end of its work */
-        WAIT_UNTIL(!queue->first);
     PROMISED(!queue->first && !queue->in_call);
     queue->closing = true;
     pthread_cond_signal(&queue->fed);
@@ -303,6 +301,33 @@ static void queue_destroy(void *device, void *handle)
     pthread_cond_destroy(&queue->fed);
     free(queue);
     count(device, MOCK_QUEUES, -1);
+}
+
+static axle_status outcome(axle_status status)
+{
+    return status <= AXLE_NOT_READY ? status : core->fail(status, "mockResult gave 700");
+}
+
+static axle_status ask_queue(struct queue *queue, bool waits)
+{
+    lock();
+    PROMISED(!queue->in_call);
+    queue->in_call = true;
+    WAIT_UNTIL(!waits || !queue->first);
+    queue->in_call = false;
+    axle_status status = queue->first ? AXLE_NOT_READY : queue->status;
+    unlock();
+    return outcome(status);
+}
+
+static axle_status queue_finish(void *device, void *queue)
+{
+    return ask_queue(queue, true);
+}
+
+static axle_status queue_poll(void *device, void *queue)
+{
+    return ask_queue(queue, false);
 }
 
 static axle_status queue_record(void *device, void *queue, void *event)
@@ -338,7 +363,7 @@ static axle_status event_poll(void *device, void *handle)
     PROMISED(event->recorded);
     axle_status status = event->complete ? event->status : AXLE_NOT_READY;
     pthread_mutex_unlock(&mutex);
-    return status <= AXLE_NOT_READY ? status : core->fail(status, "mockEvent gave 700");
+    return outcome(status);
 }
 
 static axle_status event_wait(void *device, void *handle)
@@ -423,6 +448,8 @@ const axle_backend *axle_backend_entry(const axle_core *services)
         .open = open_device,
         .queue_create = queue_create,
         .queue_destroy = queue_destroy,
+        .queue_finish = queue_finish,
+        .queue_poll = queue_poll,
         .queue_record = queue_record,
         .queue_wait = queue_wait,
         .event_create = event_create,

@@ -69,7 +69,7 @@ void axle_thread_2(void);
 #define AXLE_GROUP_(axis) ((int)axle_group_.id[axis])
 #define AXLE_GRID_(axis) ((int)axle_group_.grid[axis])
 #define AXLE_BLOCK_(axis) ((int)axle_group_.block[axis])
-#define AXLE_THREAD_(axis) (axle_thread_##axis * 1)
+#define AXLE_THREAD_(axis) (+axle_thread_##axis)
 
 static inline int axle_threads_below_(int64_t bound, int64_t first, int block)
 {

@@ -1,0 +1,19 @@
+/* What the whole process knows of one plugin, whichever runtimes use it. */
+#ifndef LOADER_DRIVER_H
+#define LOADER_DRIVER_H
+
+#include "os/lock.h"
+
+#include <axle/runtime.h>
+
+struct driver {
+    struct driver *next;
+    axle_backend_entry_fn entry;
+    struct lock lock;    /* held while it starts, since drivers do not expect to race themselves */
+    unsigned started_in; /* the process epoch, or 0 */
+};
+
+/* One for each entry point, never freed. */
+axle_status driver_of(axle_backend_entry_fn entry, struct driver **out);
+
+#endif
