@@ -126,7 +126,8 @@ static bool is_own_function(void *module, const void *address)
     return !symbol || ELF64_ST_TYPE(symbol->st_info) == STT_FUNC;
 }
 
-axle_status cpu_kernel_create(void *device, void *module, const char *name, axle_backend_kernel *out)
+axle_status cpu_kernel_create(void *device, void *module, const char *name,
+                              axle_backend_kernel *out)
 {
     out->handle = dlsym(module, name);
     if (!out->handle || !is_own_function(module, out->handle))

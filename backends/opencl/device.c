@@ -5,7 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define QUERY(device, name, out) CL_CALL(GetDeviceInfo, (device)->id, name, sizeof(out), &(out), NULL)
+#define QUERY(device, name, out) \
+    CL_CALL(GetDeviceInfo, (device)->id, name, sizeof(out), &(out), NULL)
 
 /* The caller frees it. */
 static axle_status query_string(const struct device *device, cl_device_info name, char **out)

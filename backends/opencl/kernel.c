@@ -36,8 +36,9 @@ static axle_status describe_signature(struct kernel *kernel, axle_backend_kernel
 static axle_status describe_limits(const struct device *device, const struct kernel *kernel,
                                    axle_backend_kernel *out)
 {
-#define QUERY(name, result) \
-    CL_CALL(GetKernelWorkGroupInfo, kernel->handle, device->id, name, sizeof(result), &(result), NULL)
+#define QUERY(name, result)                                                                      \
+    CL_CALL(GetKernelWorkGroupInfo, kernel->handle, device->id, name, sizeof(result), &(result), \
+            NULL)
     size_t threads = 0;
     size_t required[3] = {0};
     cl_ulong shared = 0;
@@ -116,7 +117,8 @@ static axle_status enqueue(struct device *device, struct queue *queue, struct ke
         local[i] = launch->block[i];
         global[i] = local[i] * launch->grid[i];
     }
-    return CL_CALL(EnqueueNDRangeKernel, queue->handle, kernel->handle, 3, NULL, global, local, AFTER_LAST(queue), out_event);
+    return CL_CALL(EnqueueNDRangeKernel, queue->handle, kernel->handle, 3, NULL, global, local,
+                   AFTER_LAST(queue), out_event);
 }
 
 axle_status opencl_launch(void *device_handle, void *queue, void *handle, const axle_launch *launch,

@@ -66,7 +66,7 @@ axle_status opencl_declare_memory(struct device *device, cl_kernel kernel, uint6
         return AXLE_OK;
     pthread_mutex_lock(&device->memory_lock);
     axle_status status = CL_CALL(SetKernelExecInfo, kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS,
-                         device->allocation_count * sizeof(void *), device->allocations);
+                                 device->allocation_count * sizeof(void *), device->allocations);
     if (status == AXLE_OK)
         *version = atomic_load(&device->memory_version);
     pthread_mutex_unlock(&device->memory_lock);
@@ -78,7 +78,8 @@ axle_status opencl_copy(void *device, void *handle, void *dst, const void *src, 
 {
     struct queue *queue = handle;
     cl_event event = NULL;
-    TRY(CL_CALL(EnqueueSVMMemcpy, queue->handle, CL_FALSE, dst, src, size, AFTER_LAST(queue), &event));
+    TRY(CL_CALL(EnqueueSVMMemcpy, queue->handle, CL_FALSE, dst, src, size, AFTER_LAST(queue),
+                &event));
     return opencl_enqueued(queue, event);
 }
 
@@ -87,6 +88,7 @@ axle_status opencl_fill(void *device, void *handle, void *dst, const void *patte
 {
     struct queue *queue = handle;
     cl_event event = NULL;
-    TRY(CL_CALL(EnqueueSVMMemFill, queue->handle, dst, pattern, pattern_size, size, AFTER_LAST(queue), &event));
+    TRY(CL_CALL(EnqueueSVMMemFill, queue->handle, dst, pattern, pattern_size, size,
+                AFTER_LAST(queue), &event));
     return opencl_enqueued(queue, event);
 }

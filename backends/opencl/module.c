@@ -11,7 +11,8 @@ uint32_t opencl_image_rank(void *device, const axle_image *image)
 }
 
 /* Adds the compiler's log to the message, which has room for its start. The log gets all of it. */
-static axle_status explain_build(const struct device *device, cl_program program, axle_status status)
+static axle_status explain_build(const struct device *device, cl_program program,
+                                 axle_status status)
 {
     size_t size = 0;
     cl.GetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);

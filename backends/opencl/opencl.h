@@ -1,4 +1,5 @@
-/* The OpenCL backend. Memory is shared virtual memory (SVM), and each device has its own context. */
+/* The OpenCL backend. Memory is shared virtual memory (SVM), and each device has its own context.
+ */
 #ifndef OPENCL_OPENCL_H
 #define OPENCL_OPENCL_H
 

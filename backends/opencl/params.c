@@ -8,10 +8,10 @@ static const struct {
     const char *name;
     uint32_t size, type;
 } scalars[] = {
-    {"char", 1, AXLE_TYPE_I8},   {"uchar", 1, AXLE_TYPE_U8},   {"short", 2, AXLE_TYPE_I16},
-    {"ushort", 2, AXLE_TYPE_U16}, {"int", 4, AXLE_TYPE_I32},   {"uint", 4, AXLE_TYPE_U32},
-    {"long", 8, AXLE_TYPE_I64},  {"ulong", 8, AXLE_TYPE_U64},  {"half", 2, AXLE_TYPE_OTHER},
-    {"float", 4, AXLE_TYPE_F32}, {"double", 8, AXLE_TYPE_F64},
+    {"char", 1, AXLE_TYPE_I8},    {"uchar", 1, AXLE_TYPE_U8},   {"short", 2, AXLE_TYPE_I16},
+    {"ushort", 2, AXLE_TYPE_U16}, {"int", 4, AXLE_TYPE_I32},    {"uint", 4, AXLE_TYPE_U32},
+    {"long", 8, AXLE_TYPE_I64},   {"ulong", 8, AXLE_TYPE_U64},  {"half", 2, AXLE_TYPE_OTHER},
+    {"float", 4, AXLE_TYPE_F32},  {"double", 8, AXLE_TYPE_F64},
 };
 
 /* Knows the built-in scalars and vectors. A struct's or a typedef's size stays unknown. */
@@ -49,8 +49,8 @@ static axle_status describe_param(cl_kernel kernel, cl_uint index, axle_param *p
 
     if (space == CL_KERNEL_ARG_ADDRESS_LOCAL)
         return opencl_core->fail(AXLE_ERROR_UNSUPPORTED,
-                                 "parameter %u (%s) is local memory; only the last one may be", index,
-                                 name);
+                                 "parameter %u (%s) is local memory; only the last one may be",
+                                 index, name);
     if (access != CL_KERNEL_ARG_ACCESS_NONE || strcmp(type, "sampler_t") == 0)
         return opencl_core->fail(AXLE_ERROR_UNSUPPORTED,
                                  "parameter %u (%s) is a %s, which Axle cannot pass", index, name,

@@ -1,7 +1,10 @@
 /* From OpenCL's codes to Axle's statuses. */
 #include "symbols.h"
 
-#define CODE(code, status) {#code, code, AXLE_ERROR_##status}
+#define CODE(code, status)               \
+    {                                    \
+#code, code, AXLE_ERROR_##status \
+    }
 
 static const struct {
     const char *name;

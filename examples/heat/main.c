@@ -7,7 +7,8 @@
 #include <stdlib.h>
 #include <time.h>
 
-/* In degrees, of up to 100. Devices round differently, since they may fuse a multiply and an add. */
+/* In degrees, of up to 100. Devices round differently, since they may fuse a multiply and an add.
+ */
 #define TOLERANCE 0.01
 
 static const char usage[] =
@@ -84,7 +85,8 @@ static bool check_device(axle_device *device, const struct problem *problem, con
     heat_start(problem, plates);
     if (!heat_solve(device, problem, plates, &report))
         return false;
-    double error = largest_difference(plates, expected, plate_cells(problem) * (size_t)problem->plates);
+    double error =
+        largest_difference(plates, expected, plate_cells(problem) * (size_t)problem->plates);
     printf("%-10s %-20s %9.1f ms %9.1f ms %10.1e  %s\n", info.name, report.image,
            report.seconds * 1e3, report.kernel_seconds * 1e3, error,
            error <= TOLERANCE ? "ok" : "WRONG");

@@ -148,7 +148,8 @@ static axle_status solve(struct solver *s, float *plates, struct report *out)
     return AXLE_OK;
 }
 
-bool heat_solve(axle_device *device, const struct problem *problem, float *plates, struct report *out)
+bool heat_solve(axle_device *device, const struct problem *problem, float *plates,
+                struct report *out)
 {
     struct solver solver = {
         .device = device, .problem = *problem, .bytes = plate_cells(problem) * sizeof(float)};

@@ -108,7 +108,8 @@ typedef struct axle_backend {
     int32_t preference; /* among devices of one kind, the highest is the default device */
 
     /* Required. enumerate starts the driver, once for each runtime and never on two threads at a
-     * time. It fails, with the reason, if there is no driver or no device; close is then not called. */
+     * time. It fails, with the reason, if there is no driver or no device; close is then not
+     * called. */
     axle_status (*enumerate)(axle_log *log, void **out_state, uint32_t *out_count);
     axle_status (*describe)(void *state, uint32_t index, axle_backend_device *out);
     axle_status (*allocate)(void *device, size_t size, void **out);
@@ -165,7 +166,8 @@ typedef struct axle_backend {
 
     /* Kernels. image_rank gives 0 if the device cannot run the image; the core loads the first of
      * the highest rank. Its format and target are in lower case, and no string in it is NULL.
-     * launch and args are valid only during the call, which many threads may make for one kernel. */
+     * launch and args are valid only during the call, which many threads may make for one kernel.
+     */
     uint32_t (*image_rank)(void *device, const axle_image *image);
     axle_status (*module_load)(void *device, const axle_image *image, void **out);
     void (*module_unload)(void *device, void *module);

@@ -11,7 +11,8 @@
  * the CPU that is a real, vectorised loop; on a GPU each thread passes through it once. So:
  *  - Outside thread loops, compute only what is the same for the whole group, and store nothing.
  *  - In one, a thread must not depend on another. `continue` ends a thread's turn; do not `return`.
- *  - Put AXLE_BARRIER() between two loops if the second reads what other threads wrote in the first.
+ *  - Put AXLE_BARRIER() between two loops if the second reads what other threads wrote in the
+ * first.
  *
  * docs/kernels.md describes every macro. Names that end in an underscore are private. */
 #ifndef AXLE_KERNEL_H

@@ -14,8 +14,8 @@ static axle_status check_shape(const axle_kernel *kernel, const axle_launch *sha
     const uint32_t *block = shape->block;
     for (int i = 0; i < 3; i++) {
         if (shape->grid[i] > device->max_grid[i])
-            return FAIL(AXLE_ERROR_LIMIT, "grid[%d] is %u; the limit of %s is %u", i, shape->grid[i],
-                        kernel->device->name, device->max_grid[i]);
+            return FAIL(AXLE_ERROR_LIMIT, "grid[%d] is %u; the limit of %s is %u", i,
+                        shape->grid[i], kernel->device->name, device->max_grid[i]);
         if (block[i] == 0)
             return FAIL(AXLE_ERROR_INVALID_ARGUMENT, "block[%d] is 0; an unused dimension is 1", i);
         if (block[i] > device->max_block[i])
@@ -31,8 +31,8 @@ static axle_status check_shape(const axle_kernel *kernel, const axle_launch *sha
         return FAIL(AXLE_ERROR_INVALID_ARGUMENT, "%s needs a block of %u x %u x %u", info->name,
                     required[0], required[1], required[2]);
     if (shape->shared_bytes > info->max_shared_bytes)
-        return FAIL(AXLE_ERROR_LIMIT, "shared_bytes is %u; %s takes at most %u", shape->shared_bytes,
-                    info->name, info->max_shared_bytes);
+        return FAIL(AXLE_ERROR_LIMIT, "shared_bytes is %u; %s takes at most %u",
+                    shape->shared_bytes, info->name, info->max_shared_bytes);
     return AXLE_OK;
 }
 
@@ -59,8 +59,9 @@ static axle_status check_against(const axle_kernel_info *info, const axle_arg *a
         return FAIL(AXLE_ERROR_INVALID_ARGUMENT, "argument %u (%s) of %s must be a %s", index,
                     param->name, info->name, wants_value ? "value" : "pointer");
     if (param->size && param->size != arg->size)
-        return FAIL(AXLE_ERROR_INVALID_ARGUMENT, "argument %u (%s) of %s must have %u bytes, not %u",
-                    index, param->name, info->name, param->size, arg->size);
+        return FAIL(AXLE_ERROR_INVALID_ARGUMENT,
+                    "argument %u (%s) of %s must have %u bytes, not %u", index, param->name,
+                    info->name, param->size, arg->size);
     return AXLE_OK;
 }
 
@@ -78,7 +79,8 @@ static axle_status check_args(const axle_kernel *kernel, const axle_arg *args, u
     for (uint32_t i = 0; i < count; i++) {
         const axle_arg *arg = &args[i];
         if (arg->kind > AXLE_ARG_CONST_POINTER)
-            return FAIL(AXLE_ERROR_UNSUPPORTED, "argument %u has the unknown kind %u", i, arg->kind);
+            return FAIL(AXLE_ERROR_UNSUPPORTED, "argument %u has the unknown kind %u", i,
+                        arg->kind);
         if (!arg->value || !arg->size)
             return FAIL(AXLE_ERROR_INVALID_ARGUMENT, "argument %u's %s", i,
                         arg->size ? "value is NULL" : "size is 0");

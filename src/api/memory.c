@@ -64,7 +64,8 @@ axle_status axle_memory_lookup(axle_device *device, const void *pointer, axle_al
     REQUIRE(out);
     struct allocation found;
     if (!allocations_find(device, pointer, &found))
-        return FAIL(AXLE_ERROR_NOT_FOUND, "%p is in no live allocation of %s", pointer, device->name);
+        return FAIL(AXLE_ERROR_NOT_FOUND, "%p is in no live allocation of %s", pointer,
+                    device->name);
     axle_allocation info = {.kind = found.kind, .base = found.base, .size = found.size};
     return SIZED_WRITE(out, &info, axle_allocation, size);
 }

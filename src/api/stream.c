@@ -17,7 +17,8 @@ axle_status axle_stream_create(axle_device *device, const axle_stream_options *o
     TRY(check_flags(ours.reserved, 0, "reserved"));
     if (ours.priority < AXLE_PRIORITY_LOW || ours.priority > AXLE_PRIORITY_HIGH)
         return FAIL(AXLE_ERROR_UNSUPPORTED,
-                    "priority %d is unknown; use AXLE_PRIORITY_LOW, _NORMAL or _HIGH", ours.priority);
+                    "priority %d is unknown; use AXLE_PRIORITY_LOW, _NORMAL or _HIGH",
+                    ours.priority);
     return stream_create(device, &ours, out);
 }
 

@@ -7,11 +7,11 @@
 #define MESSAGE_SIZE 4096
 
 /* Returns from the calling function unless the expression gives AXLE_OK. */
-#define TRY(expression)                              \
-    do {                                             \
-        axle_status try_status_ = (expression);      \
+#define TRY(expression)                                  \
+    do {                                                 \
+        axle_status try_status_ = (expression);          \
         if (__builtin_expect(try_status_ != AXLE_OK, 0)) \
-            return try_status_;                      \
+            return try_status_;                          \
     } while (0)
 
 /* The arguments may include the old message. */
@@ -23,10 +23,10 @@ void error_clear(void);
 #define FAIL(status, ...) (error_set(__VA_ARGS__), (status))
 #define FAIL_NO_MEMORY(what) FAIL(AXLE_ERROR_OUT_OF_HOST_MEMORY, "no host memory for " what)
 
-#define REQUIRE(pointer)                                                    \
-    do {                                                                    \
-        if (!(pointer))                                                     \
-            return FAIL(AXLE_ERROR_INVALID_ARGUMENT, #pointer " is NULL");  \
+#define REQUIRE(pointer)                                                   \
+    do {                                                                   \
+        if (!(pointer))                                                    \
+            return FAIL(AXLE_ERROR_INVALID_ARGUMENT, #pointer " is NULL"); \
     } while (0)
 
 /* The `fail` that backends get. */

@@ -86,10 +86,10 @@ static bool print_json(axle_runtime *runtime)
     json_t *backends = json_array();
     axle_backend_info backend;
     for (uint32_t i = 0; get_backend(runtime, i, &backend); i++)
-        json_array_append_new(backends,
-                              json_pack("{so sb so so}", "name", json_text(backend.name),
-                                        "available", backend.device_count > 0, "reason",
-                                        json_text(backend.reason), "path", json_text(backend.path)));
+        json_array_append_new(backends, json_pack("{so sb so so}", "name", json_text(backend.name),
+                                                  "available", backend.device_count > 0, "reason",
+                                                  json_text(backend.reason), "path",
+                                                  json_text(backend.path)));
     json_t *devices = json_array();
     struct device device;
     for (uint32_t i = 0; get_device(runtime, i, &device); i++)

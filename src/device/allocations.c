@@ -90,8 +90,8 @@ static axle_status check_request(axle_device *device, size_t size, uint32_t kind
                         : INT64_MAX;
     if (size > most)
         return FAIL(AXLE_ERROR_OUT_OF_MEMORY,
-                    "%s cannot allocate %zu bytes; its largest allocation is %" PRIu64, device->name,
-                    size, most);
+                    "%s cannot allocate %zu bytes; its largest allocation is %" PRIu64,
+                    device->name, size, most);
     return device_open(device);
 }
 
@@ -147,7 +147,8 @@ axle_status allocations_claim(axle_device *device, void *pointer, struct allocat
                     device->name);
     if (base != pointer)
         return FAIL(AXLE_ERROR_INVALID_ARGUMENT,
-                    "%p is inside the allocation at %p; only its start can be freed", pointer, base);
+                    "%p is inside the allocation at %p; only its start can be freed", pointer,
+                    base);
     *out = allocation;
     return AXLE_OK;
 }

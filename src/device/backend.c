@@ -15,6 +15,13 @@ enum {
     MOST_DEVICES = 4096
 };
 
+/* Its words count as the backend's own. */
+static axle_status check_library_for_backend(const void *data, size_t size)
+{
+    axle_status status = library_check(data, size);
+    return status == AXLE_OK ? AXLE_OK : error_set_by_backend(status, "%s", axle_last_error());
+}
+
 static const axle_core core = {
     .struct_size = sizeof core,
     .abi = AXLE_BACKEND_ABI,
@@ -23,7 +30,7 @@ static const axle_core core = {
     .log = log_write,
     .parallel_for = workers_parallel_for,
     .thread_count = workers_limit,
-    .check_library = library_check,
+    .check_library = check_library_for_backend,
 };
 
 static struct backend *backend_of(struct link *link)
@@ -131,7 +138,8 @@ static axle_status describe_devices(struct backend *backend, uint32_t count)
     if (count == 0)
         return FAIL(AXLE_ERROR_NOT_FOUND, "it has no device");
     if (count > MOST_DEVICES)
-        return FAIL(AXLE_ERROR_LIMIT, "it reports %u devices; the limit is %d", count, MOST_DEVICES);
+        return FAIL(AXLE_ERROR_LIMIT, "it reports %u devices; the limit is %d", count,
+                    MOST_DEVICES);
     axle_device *devices = calloc(count, sizeof *devices);
     if (!devices)
         return FAIL_NO_MEMORY("devices");
@@ -156,7 +164,8 @@ static axle_status start(struct backend *backend, struct driver *driver)
                     table->name, table->name);
     /* A driver's threads and device state do not survive a fork (P5). */
     unsigned epoch = backend->runtime->handle.epoch;
-    if (driver->started_in && driver->started_in != epoch && !(table->flags & AXLE_BACKEND_FORK_SAFE))
+    if (driver->started_in && driver->started_in != epoch &&
+        !(table->flags & AXLE_BACKEND_FORK_SAFE))
         return FAIL(AXLE_ERROR_FORKED, "its driver was started before this process forked");
     driver->started_in = epoch;
 

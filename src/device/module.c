@@ -25,8 +25,8 @@ static axle_status read_image(const axle_image *images, uint32_t index, struct c
         return FAIL(AXLE_ERROR_INVALID_ARGUMENT, "image %u's %s is NULL", index,
                     image->format ? "data" : "format");
     if (image->size > AXLE_MAX_IMAGE_BYTES)
-        return FAIL(AXLE_ERROR_LIMIT, "image %u has %zu bytes; the limit is %zu", index, image->size,
-                    AXLE_MAX_IMAGE_BYTES);
+        return FAIL(AXLE_ERROR_LIMIT, "image %u has %zu bytes; the limit is %zu", index,
+                    image->size, AXLE_MAX_IMAGE_BYTES);
     if (!text_to_lower(text_of(image->format), out->format, sizeof out->format) ||
         !text_to_lower(text_of(image->target), out->target, sizeof out->target))
         return FAIL(AXLE_ERROR_LIMIT, "image %u's format or target is longer than %d characters",
@@ -38,7 +38,8 @@ static axle_status read_image(const axle_image *images, uint32_t index, struct c
     return AXLE_OK;
 }
 
-static axle_status refuse_images(const axle_device *device, const axle_image *images, uint32_t count)
+static axle_status refuse_images(const axle_device *device, const axle_image *images,
+                                 uint32_t count)
 {
     error_set("%s runs none of the images. It takes %s%s%s, and was given:", device->name,
               device->about.image_formats, *device->about.target ? " for " : "",

@@ -9,7 +9,7 @@
 struct backend {
     struct link link;
     axle_runtime *runtime;
-    char *name, *path; /* path is NULL for one that is linked in */
+    char *name, *path;     /* path is NULL for one that is linked in */
     struct driver *chosen; /* NULL if the search found it, rather than the program choosing it */
     struct lock start_lock;
     atomic_bool tried; /* once set, nothing below changes */

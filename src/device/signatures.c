@@ -25,8 +25,8 @@ static axle_status check(const axle_signature *signature)
     for (uint32_t i = 0; i < signature->param_count; i++) {
         const axle_param *param = &signature->params[i];
         if (param->kind > AXLE_ARG_CONST_POINTER || param->flags)
-            return FAIL(AXLE_ERROR_UNSUPPORTED, "parameter %u of %s has an unknown kind or flags", i,
-                        signature->kernel);
+            return FAIL(AXLE_ERROR_UNSUPPORTED, "parameter %u of %s has an unknown kind or flags",
+                        i, signature->kernel);
     }
     return AXLE_OK;
 }

@@ -22,7 +22,8 @@ bool transfer_can_submit(const axle_device *device, const struct copy *copy)
     const axle_device *src = copy->src.device;
     if (dst == device)
         return src == device || device_is_host(src);
-    return device_is_host(dst) && (src == device || (device_is_host(src) && device_is_host(device)));
+    return device_is_host(dst) &&
+           (src == device || (device_is_host(src) && device_is_host(device)));
 }
 
 static uint32_t direction_of(const axle_device *device, const struct copy *copy)
@@ -127,8 +128,8 @@ axle_status transfer_fill_now(axle_device *device, const struct fill *fill)
                                      AXLE_COPY_TO_DEVICE);
     for (size_t step; done < fill->size && status == AXLE_OK; done += step) {
         step = lesser(done, fill->size - done);
-        status = DEVICE_CALL(device, "fill", copy, channel->queue, fill->dst + done, fill->dst, step,
-                             AXLE_COPY_ON_DEVICE);
+        status = DEVICE_CALL(device, "fill", copy, channel->queue, fill->dst + done, fill->dst,
+                             step, AXLE_COPY_ON_DEVICE);
     }
     return channel_return(device, channel, status);
 }

@@ -82,7 +82,8 @@ static bool relro_is_sound(const struct elf_file *elf, const Elf64_Phdr *relro)
 {
     uint64_t padding = relro->p_memsz - relro->p_filesz;
     return elf_maps(elf, relro->p_vaddr, relro->p_filesz, PF_W) &&
-           (padding < (uint64_t)getpagesize() || elf_maps(elf, relro->p_vaddr, relro->p_memsz, PF_W));
+           (padding < (uint64_t)getpagesize() ||
+            elf_maps(elf, relro->p_vaddr, relro->p_memsz, PF_W));
 }
 
 /* Other segments point into the loaded ones. */

@@ -240,7 +240,8 @@ static bool check_relocation(struct library *library, const Elf64_Rela *relocati
     if (type == RELOCATION(GLOB_DAT) || type == RELOCATION(JUMP_SLOT))
         return ELF64_R_SYM(relocation->r_info) && relocation->r_offset % 8 == 0 &&
                !is_hook(library, relocation->r_offset);
-    library->hooks_relocated += type == RELOCATION_ADDRESS && is_hook(library, relocation->r_offset);
+    library->hooks_relocated +=
+        type == RELOCATION_ADDRESS && is_hook(library, relocation->r_offset);
     return true;
 }
 

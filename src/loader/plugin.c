@@ -80,9 +80,9 @@ static axle_status check_groups(const axle_backend *table)
     /* clang-format on */
     TRY(GROUP("required", true, SLOT(enumerate), SLOT(describe), SLOT(allocate), SLOT(free),
               SLOT(copy), SLOT(close)));
-    TRY(GROUP("queue", table->queue_poll || table->event_elapsed, SLOT(queue_create), SLOT(queue_destroy), SLOT(queue_finish),
-              SLOT(queue_record), SLOT(queue_wait), SLOT(event_create), SLOT(event_destroy),
-              SLOT(event_poll), SLOT(event_wait)));
+    TRY(GROUP("queue", table->queue_poll || table->event_elapsed, SLOT(queue_create),
+              SLOT(queue_destroy), SLOT(queue_finish), SLOT(queue_record), SLOT(queue_wait),
+              SLOT(event_create), SLOT(event_destroy), SLOT(event_poll), SLOT(event_wait)));
     TRY(GROUP("pinned memory", false, SLOT(pinned_allocate), SLOT(pinned_free)));
     TRY(GROUP("shared memory", false, SLOT(shared_allocate), SLOT(shared_free)));
     return GROUP("kernel", false, SLOT(image_rank), SLOT(module_load), SLOT(module_unload),

@@ -18,7 +18,8 @@ static inline uint64_t clock_now(void)
     return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_nsec;
 }
 
-/* A timeout of 0 gives the deadline 0, so that neither a poll nor an untimed wait reads the clock. */
+/* A timeout of 0 gives the deadline 0, so that neither a poll nor an untimed wait reads the clock.
+ */
 static inline uint64_t deadline_after(uint64_t timeout)
 {
     if (timeout == 0 || timeout == NO_DEADLINE)

@@ -196,7 +196,8 @@ bool loops_join(struct loop_offer offer, struct loop_seat *out)
     while (!atomic_compare_exchange_weak(&post->state, &state, state - SEAT + HELPER))
         if (!(state & SEAT_MASK))
             return false;
-    *out = (struct loop_seat){post, post->loop, lane_of(state), (state & SEAT_MASK) % post->part_count};
+    *out = (struct loop_seat){post, post->loop, lane_of(state),
+                              (state & SEAT_MASK) % post->part_count};
     /* The owner has just written all of these. Fetched one by one they would take most of the time
      * of a small loop. */
     __builtin_prefetch(out->loop);

@@ -52,7 +52,8 @@ enum loop_result {
 };
 
 /* Works until every chunk is taken, or until should_stop, which may be NULL, says so. */
-enum loop_result loop_work(struct loop *loop, uint32_t part, bool (*should_stop)(void *), void *context);
+enum loop_result loop_work(struct loop *loop, uint32_t part, bool (*should_stop)(void *),
+                           void *context);
 
 /* Offers seats. NULL if the board is full: the owner then works alone. */
 struct loop_post *loops_post(struct loop *loop, uint32_t seats, enum lane lane);

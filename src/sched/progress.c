@@ -99,7 +99,8 @@ axle_status progress_wait(struct progress *progress, uint64_t target, uint64_t d
     }
 
     uint64_t spin_until = clock_now() + WAIT_SPIN;
-    while (workers_have_spare_core() && !deadline_passed(spin_until) && !deadline_passed(deadline)) {
+    while (workers_have_spare_core() && !deadline_passed(spin_until) &&
+           !deadline_passed(deadline)) {
         if (progress_reached(progress, target))
             return AXLE_OK;
         cpu_relax();

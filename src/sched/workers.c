@@ -205,7 +205,8 @@ static void resume_searching(void)
 static struct task *take_task(void)
 {
     bool has_room = computing(atomic_load(&pool.census)) < workers_limit();
-    if (!atomic_load(&pool.ready_count[LANE_WAITING]) && !(has_room && ready_to_compute(LANE_COUNT)))
+    if (!atomic_load(&pool.ready_count[LANE_WAITING]) &&
+        !(has_room && ready_to_compute(LANE_COUNT)))
         return NULL;
 
     struct task *task = NULL;

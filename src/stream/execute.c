@@ -28,9 +28,9 @@ axle_status execute_on_backend(axle_stream *stream, const struct command *comman
     const struct fill *fill = &command->fill;
     switch (command->kind) {
     case COMMAND_LAUNCH: {
-        axle_status status = DEVICE_CALL(device, "run a kernel", launch, queue,
-                                         launch->kernel->native, &launch->shape, launch->args,
-                                         launch->count);
+        axle_status status =
+            DEVICE_CALL(device, "run a kernel", launch, queue, launch->kernel->native,
+                        &launch->shape, launch->args, launch->count);
         if (status != AXLE_OK)
             error_append(" (kernel %s)", launch->kernel->info.name);
         return status;
@@ -56,7 +56,8 @@ static axle_status call_host_function(axle_stream *stream, const struct call *ca
     calling_stream = stream;
     axle_status status = call->function(call->user, so_far);
     if (stream->handle.epoch != atomic_load(&process_epoch) && !process_exiting())
-        pthread_exit(NULL); /* it forked, and this is the child: the commands are the parent's (P5) */
+        pthread_exit(
+            NULL); /* it forked, and this is the child: the commands are the parent's (P5) */
     calling_stream = NULL;
     float_mode_restore(found);
     if (status == AXLE_OK)

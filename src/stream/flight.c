@@ -84,8 +84,7 @@ static void push(axle_stream *stream, struct marker *marker)
 
 static axle_status record(axle_stream *stream, struct marker *marker)
 {
-    TRY(DEVICE_CALL(stream->device, "record an event", queue_record, stream->queue,
-                    marker->event));
+    TRY(DEVICE_CALL(stream->device, "record an event", queue_record, stream->queue, marker->event));
     marker_ref(marker);
     push(stream, marker);
     return AXLE_OK;
@@ -142,8 +141,8 @@ axle_status flight_wait(axle_stream *stream, struct marker *awaited, uint64_t po
     keep_house(stream, position);
     struct marker *keeper;
     TRY(marker_pool_take(stream->device, MARKER_PLAIN, &keeper));
-    axle_status status = DEVICE_CALL(stream->device, "wait for an event", queue_wait,
-                                     stream->queue, awaited->event);
+    axle_status status =
+        DEVICE_CALL(stream->device, "wait for an event", queue_wait, stream->queue, awaited->event);
     if (status != AXLE_OK) {
         marker_unref(keeper);
         return status;
@@ -157,14 +156,16 @@ axle_status flight_wait(axle_stream *stream, struct marker *awaited, uint64_t po
 
 void flight_drain(axle_stream *stream, uint64_t position)
 {
-    axle_status status = stream->device->ops->queue_finish(stream->device->about.handle, stream->queue);
+    axle_status status =
+        stream->device->ops->queue_finish(stream->device->about.handle, stream->queue);
     if (!process_exiting())
         settle(stream, NULL, position, status);
 }
 
 bool flight_poll_queue(axle_stream *stream, uint64_t position)
 {
-    axle_status status = stream->device->ops->queue_poll(stream->device->about.handle, stream->queue);
+    axle_status status =
+        stream->device->ops->queue_poll(stream->device->about.handle, stream->queue);
     if (status != AXLE_NOT_READY)
         settle(stream, NULL, position, status);
     return status != AXLE_NOT_READY;
@@ -199,7 +200,8 @@ bool flight_poll(struct marker *marker)
 
 void flight_block_on(struct marker *marker)
 {
-    axle_status status = marker->device->ops->event_wait(marker->device->about.handle, marker->event);
+    axle_status status =
+        marker->device->ops->event_wait(marker->device->about.handle, marker->event);
     if (!process_exiting())
         settle(marker->stream, marker, marker->position, status);
 }

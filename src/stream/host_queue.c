@@ -16,7 +16,8 @@ static bool can_run(const axle_stream *stream)
 
 static bool claim(axle_stream *stream)
 {
-    if (atomic_load(&stream->running) || !can_run(stream) || atomic_exchange(&stream->running, true))
+    if (atomic_load(&stream->running) || !can_run(stream) ||
+        atomic_exchange(&stream->running, true))
         return false;
     if (can_run(stream)) /* the last runner may have parked it meanwhile */
         return true;
@@ -105,7 +106,8 @@ static void run_claimed(axle_stream *stream, uint64_t end, bool guest)
     while (done < end && outcome != STUCK) {
         outcome = run_front(stream, done + 1, guest);
         done += outcome == RAN;
-        if (done < end && (guest ? guest_should_yield(stream) : worker_should_yield(stream, &slice_end)))
+        if (done < end &&
+            (guest ? guest_should_yield(stream) : worker_should_yield(stream, &slice_end)))
             break;
     }
     atomic_store(&stream->running, false);
@@ -143,7 +145,8 @@ void host_queue_help(axle_stream *stream, uint64_t position)
 {
     uint64_t spin_until = 0;
     workers_enter(stream->task.lane);
-    while (!progress_reached(&stream->executed, position) && can_run(stream) && !guest_should_yield(stream)) {
+    while (!progress_reached(&stream->executed, position) && can_run(stream) &&
+           !guest_should_yield(stream)) {
         if (claim(stream)) {
             run_claimed(stream, position, true);
             break;

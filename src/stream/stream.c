@@ -38,7 +38,8 @@ static axle_status allocate(axle_device *device, const axle_stream_options *opti
     return AXLE_OK;
 }
 
-axle_status stream_create(axle_device *device, const axle_stream_options *options, axle_stream **out)
+axle_status stream_create(axle_device *device, const axle_stream_options *options,
+                          axle_stream **out)
 {
     axle_stream *stream;
     TRY(allocate(device, options, &stream));

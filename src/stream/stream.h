@@ -22,7 +22,7 @@ struct axle_stream {
     char *label;
     uint64_t id;
     struct link link; /* in the device's list */
-    void *queue; /* the backend's */
+    void *queue;      /* the backend's */
     struct progress *completed;
 
     /* The callers' side. Held across direct calls to the driver, so polls never wait for it. */

@@ -19,9 +19,8 @@ static bool holds_nothing(const axle_stream *stream)
 
 static bool may_go_direct(const axle_stream *stream, const struct command *command)
 {
-    return stream->has_queue && holds_nothing(stream) &&
-           !stream_has_failed(stream) && !device_is_lost(stream->device) &&
-           !command_runs_on_host(stream->device, command) &&
+    return stream->has_queue && holds_nothing(stream) && !stream_has_failed(stream) &&
+           !device_is_lost(stream->device) && !command_runs_on_host(stream->device, command) &&
            (command->kind != COMMAND_WAIT || execute_can_join(stream, command->marker));
 }
 

@@ -124,7 +124,8 @@ axle_status sync_device(axle_device *device, uint64_t deadline)
     /* All positions are fixed first, so that work queued during the wait is not waited for. Streams
      * that another thread has locked come last. */
     for (size_t i = 0; i < count; i++)
-        points[i].fixed = stream_cover(points[i].stream, 0, deadline, &points[i].position) == AXLE_OK;
+        points[i].fixed =
+            stream_cover(points[i].stream, 0, deadline, &points[i].position) == AXLE_OK;
     for (size_t i = 0; i < count && status == AXLE_OK; i++)
         if (!points[i].fixed)
             status = stream_cover(points[i].stream, deadline, deadline, &points[i].position);

@@ -104,8 +104,8 @@ static int run(int samples, const char *filter)
     const axle_device_info *device = axle_side_device();
     openmp_side_open((int)device->compute_units, axle_side_target());
     const char *pocl = pocl_side_open();
-    printf("%s, %u threads, %s; %s\n", device->description, device->compute_units, axle_side_target(),
-           pocl ? pocl : "no PoCL");
+    printf("%s, %u threads, %s; %s\n", device->description, device->compute_units,
+           axle_side_target(), pocl ? pocl : "no PoCL");
     printf("Medians of %d samples, +- half the range between the quartiles\n\n", samples);
     printf("%-28s %10s %6s %-7s %16s %9s  %s\n", "", "Axle", "", "peer", "", "speed-up", "target");
 

@@ -31,7 +31,8 @@ static cl_device_id find_pocl(char *version, size_t size)
     clGetPlatformIDs(16, platforms, &count);
     for (cl_uint i = 0; i < count && i < 16; i++) {
         cl_device_id device;
-        if (clGetPlatformInfo(platforms[i], CL_PLATFORM_VERSION, size, version, NULL) == CL_SUCCESS &&
+        if (clGetPlatformInfo(platforms[i], CL_PLATFORM_VERSION, size, version, NULL) ==
+                CL_SUCCESS &&
             strstr(version, "PoCL") &&
             clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_CPU, 1, &device, NULL) == CL_SUCCESS)
             return device;
@@ -81,7 +82,8 @@ void pocl_side_empty(const struct workload *workload)
     size_t local = 1;
     for (int done = 0; done < workload->count; done += workload->sync_each) {
         for (int i = 0; i < workload->sync_each; i++)
-            CHECK(clEnqueueNDRangeKernel(queues[0], empty, 1, NULL, &global, &local, 0, NULL, NULL));
+            CHECK(
+                clEnqueueNDRangeKernel(queues[0], empty, 1, NULL, &global, &local, 0, NULL, NULL));
         CHECK(clFinish(queues[0]));
     }
 }

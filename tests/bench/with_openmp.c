@@ -34,5 +34,6 @@ void openmp_side_empty(const struct workload *workload)
 void openmp_side_heat(const struct workload *workload)
 {
     for (int i = 0; i < workload->count; i++)
-        heat_step(workload->buffers[i % 2], workload->buffers[1 - i % 2], workload->size, HEAT_RATE);
+        heat_step(workload->buffers[i % 2], workload->buffers[1 - i % 2], workload->size,
+                  HEAT_RATE);
 }

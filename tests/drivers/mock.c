@@ -5,17 +5,19 @@
 #include <pthread.h>
 #include <stdio.h>
 
-#define PROMISED(condition)                                                      \
-    do {                                                                         \
-        if (!(condition)) {                                                      \
+#define PROMISED(condition)                                                         \
+    do {                                                                            \
+        if (!(condition)) {                                                         \
             fprintf(stderr, "mock: %s: the core broke %s\n", __func__, #condition); \
-            abort();                                                             \
-        }                                                                        \
+            abort();                                                                \
+        }                                                                           \
     } while (0)
 
 struct device {
     bool opened, lost;
     int objects;
+    pthread_t thread;      /* runs all its queues, in turns */
+    struct queue *waiting; /* those that have work */
 };
 
 struct event {
@@ -55,11 +57,10 @@ struct work {
 
 struct queue {
     struct device *device;
-    pthread_t thread;
-    pthread_cond_t fed;
+    struct queue *next_waiting;
     struct work *first, *last;
     axle_status status;
-    bool in_call, closing;
+    bool in_call;
 };
 
 static const axle_core *core;
@@ -88,7 +89,7 @@ static void unlock(void)
 }
 
 #define WAIT_UNTIL(condition) \
-    while (!(condition)) \
+    while (!(condition))      \
     pthread_cond_wait(&changed, &mutex)
 
 static axle_status enter(const struct device *device, enum mock_call call)
@@ -151,26 +152,46 @@ static void run(struct queue *queue, const struct work *work)
         work->event->status = queue->status;
         work->event->complete = true;
     } else if (work->action == AWAIT) {
-        WAIT_UNTIL(work->event->complete);
         if (queue->status == AXLE_OK)
             queue->status = work->event->status;
         work->event->users--;
     }
 }
 
+static void line_up(struct queue *queue)
+{
+    struct queue **end = &queue->device->waiting;
+    while (*end)
+        end = &(*end)->next_waiting;
+    *end = queue;
+    queue->next_waiting = NULL;
+}
+
+static struct queue *take_turn(struct device *device)
+{
+    struct queue **at = &device->waiting;
+    while (*at && (*at)->first->action == AWAIT && !(*at)->first->event->complete)
+        at = &(*at)->next_waiting;
+    struct queue *queue = mock.paused ? NULL : *at;
+    if (queue)
+        *at = queue->next_waiting;
+    return queue;
+}
+
 static void *serve(void *argument)
 {
-    struct queue *queue = argument;
+    struct device *device = argument;
     lock();
-    while (!queue->closing) {
+    for (;;) {
+        struct queue *queue;
+        WAIT_UNTIL((queue = take_turn(device)) || !device->opened);
+        if (!queue)
+            break;
         struct work *work = queue->first;
-        if (!work) {
-            pthread_cond_wait(&queue->fed, &mutex);
-            continue;
-        }
-        WAIT_UNTIL(!mock.paused);
         run(queue, work);
         queue->first = work->next;
+        if (queue->first)
+            line_up(queue);
         free(work);
         mock.queued--;
         pthread_cond_broadcast(&changed);
@@ -200,10 +221,11 @@ static axle_status submit(struct queue *queue, enum mock_call call, struct work 
         }
         struct work *queued = allocate_zeroed(sizeof *queued);
         *queued = work;
+        if (!queue->first)
+            line_up(queue);
         *(queue->first ? &queue->last->next : &queue->first) = queued;
         queue->last = queued;
         mock.queued++;
-        pthread_cond_signal(&queue->fed);
     }
     unlock();
     return status;
@@ -236,21 +258,31 @@ static axle_status describe(void *state, uint32_t index, axle_backend_device *ou
 
 static void close_backend(void *state)
 {
-    struct device *devices = state;
-    lock();
-    PROMISED(!devices[0].objects && !devices[1].objects);
-    unlock();
+    for (struct device *device = state; device < (struct device *)state + 2; device++) {
+        lock();
+        PROMISED(!device->objects);
+        bool was_open = device->opened;
+        device->opened = false;
+        unlock();
+        if (was_open)
+            pthread_join(device->thread, NULL);
+    }
     free(state);
     count(NULL, MOCK_BACKENDS, -1);
 }
 
-static axle_status open_device(void *device)
+static axle_status open_device(void *handle)
 {
+    struct device *device = handle;
     axle_status status = enter(device, MOCK_OPEN);
+    if (status != AXLE_OK)
+        return status;
     lock();
-    ((struct device *)device)->opened = status == AXLE_OK;
+    device->opened = true;
     unlock();
-    return status;
+    if (pthread_create(&device->thread, NULL, serve, device) != 0)
+        abort();
+    return AXLE_OK;
 }
 
 static axle_status allocate(void *device, size_t size, void **out)
@@ -272,33 +304,26 @@ static axle_status copy(void *device, void *queue, void *dst, const void *src, s
                         uint32_t direction)
 {
     PROMISED(size > 0);
-    struct work work = {.action = COPY, .dst = dst, .src = src, .size = size, .direction = direction};
+    struct work work = {
+        .action = COPY, .dst = dst, .src = src, .size = size, .direction = direction};
     return submit(queue, MOCK_COPY, work);
 }
 
 static axle_status queue_create(void *device, int32_t priority, void **out)
 {
     axle_status status = create(device, MOCK_QUEUE_CREATE, MOCK_QUEUES, sizeof(struct queue), out);
-    if (status != AXLE_OK)
-        return status;
-    struct queue *queue = *out;
-    queue->device = device;
-    pthread_cond_init(&queue->fed, NULL);
-    if (pthread_create(&queue->thread, NULL, serve, queue) != 0)
-        abort();
-    return AXLE_OK;
+    if (status == AXLE_OK)
+        ((struct queue *)*out)->device = device;
+    return status;
 }
 
 static void queue_destroy(void *device, void *handle)
 {
     struct queue *queue = handle;
+    enter(device, MOCK_DESTROY);
     lock();
     PROMISED(!queue->first && !queue->in_call);
-    queue->closing = true;
-    pthread_cond_signal(&queue->fed);
     unlock();
-    pthread_join(queue->thread, NULL);
-    pthread_cond_destroy(&queue->fed);
     free(queue);
     count(device, MOCK_QUEUES, -1);
 }
@@ -392,6 +417,7 @@ static axle_status module_load(void *device, const axle_image *image, void **out
 
 static void module_unload(void *device, void *module)
 {
+    enter(device, MOCK_DESTROY);
     lock();
     PROMISED(((struct module *)module)->users == 0);
     unlock();

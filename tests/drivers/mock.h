@@ -21,6 +21,7 @@ enum mock_call {
     MOCK_EVENT_WAIT,
     MOCK_MODULE_LOAD,
     MOCK_LAUNCH,
+    MOCK_DESTROY, /* of a queue or a module */
     MOCK_CALLS
 };
 

@@ -15,9 +15,9 @@
 #define AXLE_DYNAMIC_SHARED(type) ((type *)axle_group_.shared)
 
 /* The group is passed by value, so that no store of the kernel's can alias it. */
-#define AXLE_BODY_(name, ...)                                                            \
-    static inline __attribute__((unused)) void axle_body_##name(                         \
-        AXLE_EACH_(AXLE_PARAM_, __VA_ARGS__) const axle_cpu_group axle_group_ __attribute__((unused)))
+#define AXLE_BODY_(name, ...)                                               \
+    static inline __attribute__((unused)) void axle_body_##name(AXLE_EACH_( \
+        AXLE_PARAM_, __VA_ARGS__) const axle_cpu_group axle_group_ __attribute__((unused)))
 
 #ifndef AXLE_SIGNATURES_ONLY_
 
@@ -27,16 +27,16 @@
 #define AXLE_PASS_(kind, type, name) name,
 
 /* The label lets a kernel have a name that math.h has taken. */
-#define AXLE_DEFINE_KERNEL_(name, ...)                                                        \
-    AXLE_BODY_(name, __VA_ARGS__);                                                            \
+#define AXLE_DEFINE_KERNEL_(name, ...)                                                             \
+    AXLE_BODY_(name, __VA_ARGS__);                                                                 \
     AXLE_API axle_status axle_kernel_##name(const axle_cpu_group *, void *const *) __asm__(#name); \
-    axle_status axle_kernel_##name(const axle_cpu_group *axle_this_, void *const *axle_args_) \
-    {                                                                                         \
-        (void)axle_args_;                                                                     \
-        AXLE_EACH_(AXLE_UNPACK_, __VA_ARGS__)                                                 \
-        axle_body_##name(AXLE_EACH_(AXLE_PASS_, __VA_ARGS__) * axle_this_);                   \
-        return AXLE_OK;                                                                       \
-    }                                                                                         \
+    axle_status axle_kernel_##name(const axle_cpu_group *axle_this_, void *const *axle_args_)      \
+    {                                                                                              \
+        (void)axle_args_;                                                                          \
+        AXLE_EACH_(AXLE_UNPACK_, __VA_ARGS__)                                                      \
+        axle_body_##name(AXLE_EACH_(AXLE_PASS_, __VA_ARGS__) * axle_this_);                        \
+        return AXLE_OK;                                                                            \
+    }                                                                                              \
     AXLE_BODY_(name, __VA_ARGS__)
 
 #else /* axle_add_kernels() compiles the source once more, to describe its kernels. */
@@ -99,28 +99,28 @@ static inline int axle_threads_below_(int64_t bound, int64_t first, int block)
 
 /* The loop before it has ended for all threads already. */
 #define AXLE_BARRIER() \
-    AXLE_OUTSIDE_LOOPS_("AXLE_BARRIER() goes between thread loops, not in one")(void)0
+    AXLE_OUTSIDE_LOOPS_("AXLE_BARRIER() goes between thread loops, not in one")(void) 0
 
 #define AXLE_PER_THREAD(type, name) _Alignas(64) type name[1024]
 #define AXLE_MINE(name) \
     name[(AXLE_THREAD_(2) * AXLE_BLOCK_(1) + AXLE_THREAD_(1)) * AXLE_BLOCK_(0) + AXLE_THREAD_(0)]
 
-#define AXLE_INTEGER_ADD_(suffix, type)                                      \
+#define AXLE_INTEGER_ADD_(suffix, type)                                       \
     static inline type axle_atomic_add_##suffix##_(type *address, type value) \
-    {                                                                        \
-        return __atomic_fetch_add(address, value, __ATOMIC_RELAXED);         \
+    {                                                                         \
+        return __atomic_fetch_add(address, value, __ATOMIC_RELAXED);          \
     }
-#define AXLE_FLOAT_ADD_(suffix, type)                                                   \
-    static inline type axle_atomic_add_##suffix##_(type *address, type value)           \
-    {                                                                                   \
-        type old;                                                                       \
-        type sum;                                                                       \
-        __atomic_load(address, &old, __ATOMIC_RELAXED);                                 \
-        do                                                                              \
-            sum = old + value;                                                          \
-        while (!__atomic_compare_exchange(address, &old, &sum, true, __ATOMIC_RELAXED,  \
-                                          __ATOMIC_RELAXED));                           \
-        return old;                                                                     \
+#define AXLE_FLOAT_ADD_(suffix, type)                                                  \
+    static inline type axle_atomic_add_##suffix##_(type *address, type value)          \
+    {                                                                                  \
+        type old;                                                                      \
+        type sum;                                                                      \
+        __atomic_load(address, &old, __ATOMIC_RELAXED);                                \
+        do                                                                             \
+            sum = old + value;                                                         \
+        while (!__atomic_compare_exchange(address, &old, &sum, true, __ATOMIC_RELAXED, \
+                                          __ATOMIC_RELAXED));                          \
+        return old;                                                                    \
     }
 AXLE_INTEGER_ADD_(i32, int32_t)
 AXLE_INTEGER_ADD_(u32, uint32_t)

@@ -7,8 +7,13 @@
 #define AXLE_EACH_OF_(count, ...) AXLE_EACH_PASTE_(count, __VA_ARGS__)
 #define AXLE_EACH_PASTE_(count, ...) AXLE_EACH_##count##_(__VA_ARGS__)
 
-#define AXLE_COUNT_(...) AXLE_PICK_(__VA_ARGS__, 32, 31, 30, 29, 28, 27, 26, 25, 24, 23, 22, 21, 20, 19, 18, 17, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0, ~)
-#define AXLE_PICK_(name, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26, p27, p28, p29, p30, p31, p32, count, ...) count
+#define AXLE_COUNT_(...)                                                                        \
+    AXLE_PICK_(__VA_ARGS__, 32, 31, 30, 29, 28, 27, 26, 25, 24, 23, 22, 21, 20, 19, 18, 17, 16, \
+               15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0, ~)
+#define AXLE_PICK_(name, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16,    \
+                   p17, p18, p19, p20, p21, p22, p23, p24, p25, p26, p27, p28, p29, p30, p31, p32, \
+                   count, ...)                                                                     \
+    count
 
 #define AXLE_EACH_0_(m, name)
 #define AXLE_EACH_1_(m, name, p) m p

@@ -2,8 +2,9 @@
 #ifndef AXLE_KERNEL_OPENCL_H
 #define AXLE_KERNEL_OPENCL_H
 
-/* axle_add_kernels() runs the host's preprocessor over this file, as OpenCL C need not have variadic
- * macros. It puts the library in front as it is, since only the device can settle its #ifs. */
+/* axle_add_kernels() runs the host's preprocessor over this file, as OpenCL C need not have
+ * variadic macros. It puts the library in front as it is, since only the device can settle its
+ * #ifs. */
 #ifndef AXLE_TARGET_OPENCL
 #define AXLE_TARGET_OPENCL 1
 #include <axle/kernel/opencl_library.h>

@@ -53,20 +53,25 @@
 #define axle_rsqrtf(x) rsqrt((float)(x))
 #define axle_rsqrt(x) rsqrt((double)(x))
 
-#define AXLE_ADD_(space, type) \
-    static inline __attribute__((overloadable, unused)) type axle_atomic_add(space type *address, type value)
+#define AXLE_ADD_(space, type)                                                                    \
+    static inline __attribute__((overloadable, unused)) type axle_atomic_add(space type *address, \
+                                                                             type value)
 #define AXLE_INTEGER_ADD_(space, type, add) \
-    AXLE_ADD_(space, type) { return add(address, value); }
-#define AXLE_FLOAT_ADD_(space, type, bits, exchange) \
-    AXLE_ADD_(space, type) { \
-        volatile space bits *word = (volatile space bits *)address; \
-        bits seen = exchange(word, (bits)0, (bits)0); \
-        bits old; \
-        do { \
-            old = seen; \
+    AXLE_ADD_(space, type)                  \
+    {                                       \
+        return add(address, value);         \
+    }
+#define AXLE_FLOAT_ADD_(space, type, bits, exchange)                       \
+    AXLE_ADD_(space, type)                                                 \
+    {                                                                      \
+        volatile space bits *word = (volatile space bits *)address;        \
+        bits seen = exchange(word, (bits)0, (bits)0);                      \
+        bits old;                                                          \
+        do {                                                               \
+            old = seen;                                                    \
             seen = exchange(word, old, as_##bits(as_##type(old) + value)); \
-        } while (seen != old); \
-        return as_##type(old); \
+        } while (seen != old);                                             \
+        return as_##type(old);                                             \
     }
 
 AXLE_INTEGER_ADD_(__global, int, atomic_add)

@@ -1,0 +1,32 @@
+#!/usr/bin/env bash
+# The programs, as a user runs them.
+# shellcheck source=common.sh
+source "$(dirname "$0")/common.sh"
+PATH=$build_dir/bin:$PATH
+
+prints '^cpu:0 .*\(default\)' axle info
+prints '^axle [0-9]+\.[0-9]+\.[0-9]+$' axle --version
+refuses 'unknown command.*"list"' axle list
+refuses 'usage' axle
+AXLE_CPU_THREADS=many refuses 'AXLE_CPU_THREADS is "many"' axle info
+AXLE_LOG=' Info' prints 'axle: info: started cpu' axle info
+
+# A path with a quote, a backslash and a byte that is not UTF-8 stays text.
+odd=$work/$'a"b\\c\xff'
+mkdir "$odd" no-drivers
+echo broken >"$odd/libaxle_broken.so"
+AXLE_BACKEND_PATH=$odd OCL_ICD_VENDORS=$work/no-drivers axle info --json >info.json
+prints true jq '.devices | map(.name) == ["cpu:0"] and .[0].capabilities.fill == "native"' info.json
+prints 'not an ELF file' jq '.backends[] | select(.name == "broken" and (.available | not)).reason' info.json
+prints 'no platform' jq '.backends[] | select(.name == "opencl").reason' info.json
+
+prints ' passed, 0 failed' axle-conformance --device cpu --filter E2 --json results.json
+prints true jq '.results | length > 0 and all(.rule == "E2" and .outcome == "pass")' results.json
+refuses 'The devices are cpu:0' axle-conformance --device tpu
+refuses 'not an ELF file' axle-conformance --plugin "$odd/libaxle_broken.so"
+refuses . axle-conformance --device cpu --filter 'matches nothing'
+
+refuses 'from 3 to' heat --size 2
+refuses 'The devices are cpu:0' heat --device tpu
+prints 'cpu:0 .* ok' heat --size 3 --steps 0 --plates 1
+prints 'empty launch \+ sync .* PoCL .*x ' axle-bench --samples 1 --filter 'launch + sync'
