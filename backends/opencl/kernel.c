@@ -16,6 +16,7 @@ struct kernel {
     /* Arguments are the kernel's state, from when they are set until it is enqueued. */
     pthread_mutex_t lock;
     uint64_t memory_version;
+    axle_launch last_launch;
 };
 
 static axle_status describe_signature(struct kernel *kernel, axle_backend_kernel *out)
@@ -131,6 +132,10 @@ axle_status opencl_launch(void *device_handle, void *queue, void *handle, const 
     pthread_rwlock_rdlock(&device->free_lock);
     axle_status status = enqueue(device, queue, kernel, launch, args, count, &event);
     pthread_rwlock_unlock(&device->free_lock);
+    if (status == AXLE_OK && memcmp(launch, &kernel->last_launch, sizeof *launch) != 0) {
+        kernel->last_launch = *launch;
+        opencl_set_new_shape(queue, event);
+    }
     pthread_mutex_unlock(&kernel->lock);
     return status == AXLE_OK ? opencl_enqueued(queue, event) : status;
 }

@@ -7,6 +7,7 @@
 
 #include <pthread.h>
 #include <stdbool.h>
+#include <sys/queue.h>
 
 #define NAME_SIZE 256
 
@@ -31,6 +32,8 @@ struct queue {
     cl_command_queue handle;
     cl_event last; /* of the last command, so that most records need no marker */
     bool unflushed;
+    cl_event new_shape; /* the last launch that the driver may have to compile for */
+    LIST_ENTRY(queue) link;
 };
 
 /* An enqueue's wait list. The queue is in order anyway, but only a command that names its
@@ -68,6 +71,10 @@ axle_status opencl_event_elapsed(void *device, void *start, void *end, int64_t *
 
 /* Follows every enqueue: takes over its event, and starts the work. */
 axle_status opencl_enqueued(struct queue *queue, cl_event event);
+
+/* exit.c. launch is NULL for a queue that is being destroyed. */
+void opencl_watch_exit(void);
+void opencl_set_new_shape(struct queue *queue, cl_event launch);
 
 /* module.c */
 uint32_t opencl_image_rank(void *device, const axle_image *image);

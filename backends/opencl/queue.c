@@ -53,6 +53,7 @@ axle_status opencl_queue_create(void *handle, int32_t priority, void **out)
 void opencl_queue_destroy(void *device, void *handle)
 {
     struct queue *queue = handle;
+    opencl_set_new_shape(queue, NULL);
     replace(&queue->last, NULL);
     cl.ReleaseCommandQueue(queue->handle);
     free(queue);

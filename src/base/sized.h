@@ -5,7 +5,7 @@
 
 #include <axle/base.h>
 
-#define SIZE_THROUGH(type, field) (offsetof(type, field) + sizeof(((type *)0)->field))
+#define SIZE_THROUGH(type, field) (offsetof(type, field) + sizeof(__typeof__(((type *)0)->field)))
 
 /* Copies the user's struct into ours. Fields that theirs lacks are zero; fields that ours lacks
  * must be. */

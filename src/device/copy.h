@@ -28,6 +28,7 @@ static inline size_t copy_row_count(const struct copy *copy)
 /* Rows are numbered through all slices. */
 static inline char *copy_row(const struct copy *copy, const struct copy_end *end, size_t row)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): an empty copy has no rows */
     return end->address + row % copy->extent[1] * end->pitch[0] +
            row / copy->extent[1] * end->pitch[1];
 }

@@ -85,8 +85,8 @@ static axle_status stage_piece(const struct copy *copy, size_t row, size_t offse
 static axle_status copy_staged(const struct copy *copy)
 {
     size_t width = lesser(copy->extent[0], STAGING_BYTES);
-    size_t most_rows = lesser(copy->extent[1], STAGING_BYTES / width);
-    char *staging = malloc(width * most_rows);
+    size_t most_rows = STAGING_BYTES / width;
+    char *staging = malloc(STAGING_BYTES); /* a small copy touches only its start */
     if (!staging)
         return FAIL_NO_MEMORY("a copy between two devices");
     axle_status status = AXLE_OK;

@@ -210,10 +210,10 @@ static axle_status submit(struct queue *queue, enum mock_call call, struct work 
     lock();
     queue->in_call = false;
     if (status == AXLE_OK) {
-        if (work.action == SIGNAL) {
+        if (work.event && work.action == SIGNAL) {
             PROMISED((!work.event->recorded || work.event->complete) && !work.event->users);
             *work.event = (struct event){.recorded = true};
-        } else if (work.action == AWAIT) {
+        } else if (work.event) {
             PROMISED(work.event->recorded);
             work.event->users++;
         } else if (work.module) {

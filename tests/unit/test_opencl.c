@@ -1,6 +1,9 @@
 /* What is particular to the OpenCL backend, on PoCL with two devices. */
 #include "support.h"
 
+#include <glob.h>
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -117,14 +120,48 @@ static void two_devices_copy_to_each_other(void **state)
     free(received);
 }
 
+static void launch_and_exit(void)
+{
+    axle_module *module = NULL;
+    axle_launch launch = grid_of(1);
+    set_up(NULL);
+    assert_ok(build("kernel void late(void) {}", NULL, &module));
+    assert_ok(axle_stream_launch(stream, kernel_named(module, "late"), &launch, NULL, 0));
+    exit(0);
+}
+
+/* A compiler that is still at work when the process ends may crash it. Its output shows that it
+ * was not. This comes first, since a forked child cannot use a driver that we have started. */
+static void exit_lets_the_drivers_compiler_finish(void **state)
+{
+    const char *setting = getenv("POCL_CACHE_DIR");
+    char *usual = setting ? strdup(setting) : NULL;
+    setenv("POCL_CACHE_DIR", *state, 1);
+    run_forked(launch_and_exit);
+    if (usual)
+        setenv("POCL_CACHE_DIR", usual, 1);
+    else
+        unsetenv("POCL_CACHE_DIR");
+    free(usual);
+
+    char pattern[PATH_MAX];
+    glob_t found;
+    snprintf(pattern, sizeof pattern, "%s/*/*/late/*/late.so", (char *)*state);
+    assert_int_equal(glob(pattern, 0, NULL, &found), 0);
+    globfree(&found);
+}
+
 int main(void)
 {
     setenv("POCL_DEVICES", "pthread pthread", 1);
+    const struct CMUnitTest before_starting[] = {
+        WITH_DIRECTORY(exit_lets_the_drivers_compiler_finish)};
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(source_that_does_not_compile_gives_the_compilers_log),
         cmocka_unit_test(plain_source_runs_with_options_and_shared_memory),
         cmocka_unit_test(the_signature_comes_from_the_driver),
         cmocka_unit_test(two_devices_copy_to_each_other),
     };
-    return cmocka_run_group_tests(tests, set_up, tear_down);
+    int failed = cmocka_run_group_tests(before_starting, NULL, NULL);
+    return failed + cmocka_run_group_tests(tests, set_up, tear_down);
 }
