@@ -38,7 +38,7 @@ function(axle_add_kernels name source)
     _axle_compile_kernels(${image})
     # These flags keep IEEE results, apart from fusing a multiply with an add as GPUs do.
     target_compile_options(${image} PRIVATE
-      -O3 ${flags_${target}} -fno-math-errno -fno-trapping-math -ffp-contract=fast)
+      -O3 -funroll-loops ${flags_${target}} -fno-math-errno -fno-trapping-math -ffp-contract=fast)
     target_link_libraries(${image} PRIVATE m)
     set_target_properties(${image} PROPERTIES PREFIX "" SUFFIX .so OUTPUT_NAME ${target}
       LIBRARY_OUTPUT_DIRECTORY ${dir} C_VISIBILITY_PRESET hidden SKIP_BUILD_RPATH ON)

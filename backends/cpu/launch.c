@@ -62,24 +62,25 @@ static axle_status run_groups(void *user, uint64_t begin, uint64_t end)
 {
     struct grid *grid = user;
     axle_cpu_group group = grid->group;
-    if (begin < group.grid[0]) {
+    const uint32_t *size = grid->group.grid; /* reading the fresh copy would stall */
+    if (begin < size[0]) {
         group.id[0] = (uint32_t)begin;
     } else {
-        uint64_t row = begin / group.grid[0];
-        group.id[0] = (uint32_t)(begin % group.grid[0]);
-        group.id[1] = (uint32_t)(row % group.grid[1]);
-        group.id[2] = (uint32_t)(row / group.grid[1]);
+        uint64_t row = begin / size[0];
+        group.id[0] = (uint32_t)(begin % size[0]);
+        group.id[1] = (uint32_t)(row % size[1]);
+        group.id[2] = (uint32_t)(row / size[1]);
     }
-    if (group.shared_bytes && !(group.shared = thread_scratch(group.shared_bytes)))
+    if (grid->group.shared_bytes && !(group.shared = thread_scratch(group.shared_bytes)))
         return note_failure(grid, &group, AXLE_ERROR_OUT_OF_HOST_MEMORY);
 
     for (; begin < end; begin++) {
         axle_status status = grid->kernel(&group, grid->args);
         if (status != AXLE_OK)
             return note_failure(grid, &group, status);
-        if (++group.id[0] == group.grid[0]) {
+        if (++group.id[0] == size[0]) {
             group.id[0] = 0;
-            if (++group.id[1] == group.grid[1]) {
+            if (++group.id[1] == size[1]) {
                 group.id[1] = 0;
                 group.id[2]++;
             }

@@ -21,7 +21,8 @@
 #define LONGEST_LOOK_INTERVAL (16 * MICROSECOND)
 #define SEARCH_TIME (200 * MICROSECOND)
 #define YIELD_INTERVAL (20 * MICROSECOND)
-#define HELP_TIME (50 * MICROSECOND) /* before a helper leaves its loop for a task */
+#define HELP_TIME (50 * MICROSECOND)      /* before a helper leaves its loop for a task */
+#define WORTHWHILE_HELP (4 * MICROSECOND) /* joining and leaving alone can take half of this */
 #define TIME_SLICE MILLISECOND
 #define IDLE_LIFETIME SECOND
 
@@ -305,8 +306,9 @@ static void help_with(struct search *search, struct loop_offer offer)
     resume_searching();
     if (joined)
         loops_leave(&help.seat, result != LOOP_STOPPED);
-    search->wary = result == LOOP_LITTLE_LEFT;
+    uint64_t began = search->now;
     search->worked_at = search->now = clock_now();
+    search->wary = result == LOOP_LITTLE_LEFT || search->now - began < WORTHWHILE_HELP;
     if (result == LOOP_STOPPED)
         search->task_look_at = search->now;
 }

@@ -17,7 +17,7 @@ static bool is_finished(axle_stream *stream)
  * thread is blocked in. Only when there is neither may a release make them itself. */
 static bool may_destroy_here(axle_device *device)
 {
-    if (device_is_host(device))
+    if (device->about.flags & AXLE_BACKEND_DEVICE_IS_HOST)
         return true;
     bool quiet = !atomic_load(&device->channels_in_use);
     int checked = 0;

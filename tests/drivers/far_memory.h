@@ -16,11 +16,17 @@ static inline void *far_flip(const void *address)
     return (void *)((uintptr_t)address ^ FAR_BIT);
 }
 
+/* LeakSanitizer cannot follow such addresses. NOLINTNEXTLINE(bugprone-reserved-identifier,cert-*)
+ */
+__attribute__((weak, visibility("default"))) void __lsan_ignore_object(void *memory);
+
 static inline axle_status far_allocate(const axle_core *core, size_t size, void **out)
 {
     void *memory = malloc(size);
     if (!memory)
         return core->fail(AXLE_ERROR_OUT_OF_MEMORY, "malloc of %zu bytes failed", size);
+    if (__lsan_ignore_object)
+        __lsan_ignore_object(memory);
     *out = far_flip(memory);
     return AXLE_OK;
 }

@@ -8,6 +8,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#ifndef __has_feature
+#define __has_feature(feature) 0
+#endif
+
 #define PATIENCE UINT64_C(100000000000) /* a timed wait leaves the work to the workers */
 
 static uint32_t threads_of(const struct cpu *cpu)
@@ -297,6 +301,12 @@ static void run(void **state)
 {
     void (*function)(void);
     memcpy(&function, state, sizeof function);
+#if defined(__SANITIZE_THREAD__) || __has_feature(thread_sanitizer)
+    if (function == a_child_forked_by_a_host_function_runs_no_held_command) {
+        print_message("ThreadSanitizer cannot end a thread in the child of a threaded parent\n");
+        skip();
+    }
+#endif
     run_forked(function);
 }
 
