@@ -9,7 +9,8 @@ project(Axle VERSION ${version} LANGUAGES C
 option(AXLE_BUILD_TOOLS "Build axle and axle-conformance" ${PROJECT_IS_TOP_LEVEL})
 option(AXLE_BUILD_TESTS "Build the tests, the examples and axle-bench" ${PROJECT_IS_TOP_LEVEL})
 option(AXLE_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
-option(AXLE_STRICT "Make a warning or a missing dependency an error" OFF)
+option(AXLE_REQUIRE_ALL "Make a missing dependency an error, instead of leaving a part out" OFF)
+option(AXLE_WERROR "Make warnings errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)

@@ -6,7 +6,7 @@ set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes
-  $<$<BOOL:${AXLE_STRICT}>:-Werror>)
+  $<$<BOOL:${AXLE_WERROR}>:-Werror>)
 
 # The build tree is laid out like an installation, so the library finds its plugins in both.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
@@ -19,7 +19,7 @@ find_package(Threads REQUIRED)
 # Leaves the calling CMakeLists.txt unless every variable after `package` is true.
 macro(axle_needs part package)
   foreach(axle_needed ${ARGN})
-    if(NOT ${axle_needed} AND AXLE_STRICT)
+    if(NOT ${axle_needed} AND AXLE_REQUIRE_ALL)
       message(FATAL_ERROR "${part} needs ${package}")
     elseif(NOT ${axle_needed})
       message(STATUS "Axle: not building ${part}, which needs ${package}")
