@@ -25,3 +25,8 @@ refuses 'between thread loops' compile 'AXLE_FOR_THREADS { AXLE_BARRIER(); }'
 refuses 'do not nest' compile 'AXLE_FOR_THREADS { AXLE_FOR (i, 4) out[i] = 1; }'
 refuses 'OpenMP' compile 'AXLE_FOR (i, 4) { if (out[i]) return; }'
 refuses 'error' compile 'out[AXLE_THREAD_X] = 1;'
+
+# The manual's example compiles.
+awk '/^```c$/ { code = 1; next } /^```/ { code = 0 } code' "$source_dir/docs/kernels.md" >manual.c
+cc -std=c11 -Wall -Wextra -Werror -fopenmp-simd -I "$source_dir/include" -c manual.c
+prints ' T sum$' nm manual.o
