@@ -103,6 +103,9 @@ axle_status cpu_module_load(void *device, const axle_image *image, void **out)
     if (status == AXLE_OK)
         status = open_library(file, out);
     close(file);
+    /* Its static objects must not be destroyed while its launches still start. */
+    if (status == AXLE_OK && memmem(image->data, image->size, "atexit", strlen("atexit")))
+        cpu_core->watch_exit();
     return status;
 }
 

@@ -69,10 +69,8 @@ void opencl_watch_exit(void)
 
 void opencl_set_new_shape(struct queue *queue, cl_event launch)
 {
-    if (launch) {
-        opencl_watch_exit();
+    if (launch)
         cl.RetainEvent(launch);
-    }
     pthread_mutex_lock(&lock);
     cl_event before = queue->new_shape;
     if (before)

@@ -69,6 +69,8 @@ axle_status opencl_queue_finish(void *device, void *handle)
 axle_status opencl_queue_poll(void *device, void *handle)
 {
     const struct queue *queue = handle;
+    if (queue->unflushed)
+        cl.Flush(queue->handle);
     return queue->last ? poll_event(queue->last) : AXLE_OK;
 }
 

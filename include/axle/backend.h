@@ -36,6 +36,10 @@ typedef struct axle_core {
     const char *(*last_error)(void); /* may be passed to fail, to add to it */
     void (*log)(axle_log *log, uint32_t level, const char *format, ...) AXLE_PRINTF(3, 4);
 
+    /* Makes exit stop the core's threads before it runs the handlers registered so far (P4). The
+     * core does this itself after a driver's first enumerate, open and module_load. */
+    void (*watch_exit)(void);
+
     /* Spreads the indices below count (at most 2^63) over the calling thread and the core's
      * workers, in the default floating-point mode. Stops early at a failure, and returns it. */
     axle_status (*parallel_for)(uint64_t count, axle_range_fn body, void *user);
@@ -127,8 +131,8 @@ typedef struct axle_backend {
      * only when it is complete and nothing refers to it. It is polled and waited for only after a
      * record, but by several threads at once.
      * When a poll, wait or finish gives anything but AXLE_NOT_READY, the work before it has ended
-     * and the host sees its writes. A failure may be that of any of this work, or of work that the
-     * queue waited for. queue_finish needs no resource that could run out. */
+     * and the host sees its writes. They must report a failure of any earlier work on the queue,
+     * and of work that the queue waited for. queue_finish needs no resource that could run out. */
     axle_status (*queue_create)(void *device, int32_t priority, void **out);
     void (*queue_destroy)(void *device, void *queue);
     axle_status (*queue_finish)(void *device, void *queue);

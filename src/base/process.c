@@ -10,6 +10,9 @@
 
 /* A driver that is stuck must not keep the process from ending. */
 #define EXIT_PATIENCE (2 * SECOND)
+/* The other side may be waiting for a lock of the C library's that we hold. */
+#define FORK_PATIENCE (200 * MILLISECOND)
+#define RESTLESS_SLEEP (10 * MILLISECOND)
 
 _Alignas(CACHE_LINE) atomic_uint process_epoch = 1;
 
@@ -20,11 +23,36 @@ struct sleeper {
 
 static struct {
     _Alignas(CACHE_LINE) atomic_uint delays;
-    struct lock lock, handler_lock;
+    _Alignas(CACHE_LINE) atomic_bool restless;
+    _Alignas(CACHE_LINE) struct lock lock;
     struct list sleepers;
+    struct lock fork_lock;
 } process;
 
-static void on_fork_in_child(void)
+bool process_delay_fork(void)
+{
+    return lock_acquire_until(&process.fork_lock, deadline_after(FORK_PATIENCE));
+}
+
+void process_allow_fork(bool delayed)
+{
+    if (delayed)
+        lock_release(&process.fork_lock);
+}
+
+static _Thread_local bool fork_has_lock;
+
+static void before_fork(void)
+{
+    fork_has_lock = process_delay_fork();
+}
+
+static void after_fork_in_parent(void)
+{
+    process_allow_fork(fork_has_lock);
+}
+
+static void after_fork_in_child(void)
 {
     memset(&process, 0, sizeof process);
     if (!process_exiting())
@@ -33,24 +61,11 @@ static void on_fork_in_child(void)
 
 __attribute__((constructor)) static void watch_fork(void)
 {
-    pthread_atfork(NULL, NULL, on_fork_in_child);
+    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
 }
 
-/* The C++ ABI's form of atexit, which can be taken back: finalising runs and drops the handlers
- * that were registered under a token. NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl*) */
-int __cxa_atexit(void (*handler)(void *), void *argument, void *token);
-void __cxa_finalize(void *token);
-/* NOLINTEND(bugprone-reserved-identifier,cert-dcl*) */
-
-static _Thread_local bool dropping_handler;
-
-static void on_exit_reached(void *unused)
+static void wake_sleepers(void)
 {
-    (void)unused;
-    if (dropping_handler || atomic_exchange(&process_epoch, EPOCH_EXITING) == EPOCH_EXITING)
-        return;
-
-    /* What they wait for will never run, and a later exit handler may join them. */
     lock_acquire(&process.lock);
     LIST_FOR_EACH (link, &process.sleepers) {
         atomic_uint *word = CONTAINER_OF(link, struct sleeper, link)->word;
@@ -58,7 +73,13 @@ static void on_exit_reached(void *unused)
         futex_wake(word);
     }
     lock_release(&process.lock);
+}
 
+static void on_exit_reached(void)
+{
+    if (atomic_exchange(&process_epoch, EPOCH_EXITING) == EPOCH_EXITING)
+        return;
+    wake_sleepers(); /* what they wait for will never run, and a later handler may join them */
     uint64_t deadline = deadline_after(EXIT_PATIENCE);
     for (unsigned delays; (delays = atomic_load(&process.delays)) && !deadline_passed(deadline);)
         futex_wait(&process.delays, delays, deadline);
@@ -66,19 +87,7 @@ static void on_exit_reached(void *unused)
 
 void process_watch_exit(void)
 {
-    /* Two tokens take turns, so that one handler is always there and the list does not grow. */
-    static char tokens[2];
-    static unsigned turn;
-    if (process_exiting())
-        return;
-    lock_acquire(&process.handler_lock);
-    if (__cxa_atexit(on_exit_reached, NULL, &tokens[!turn]) == 0) {
-        dropping_handler = true;
-        __cxa_finalize(&tokens[turn]);
-        dropping_handler = false;
-        turn = !turn;
-    }
-    lock_release(&process.handler_lock);
+    atexit(on_exit_reached);
 }
 
 axle_status process_fail_exiting(void)
@@ -101,6 +110,17 @@ void process_allow_exit(void)
         futex_wake(&process.delays);
 }
 
+bool process_is_restless(void)
+{
+    return atomic_load(&process.restless);
+}
+
+void process_set_restless(bool restless)
+{
+    if (process_is_restless() != restless && !atomic_exchange(&process.restless, restless))
+        wake_sleepers();
+}
+
 void process_sleep(atomic_uint *word, uint64_t deadline)
 {
     struct sleeper sleeper = {.word = word};
@@ -108,7 +128,9 @@ void process_sleep(atomic_uint *word, uint64_t deadline)
     list_append(&process.sleepers, &sleeper.link);
     lock_release(&process.lock);
 
-    while (!atomic_load(word) && !process_exiting() && !deadline_passed(deadline))
+    if (process_is_restless() && deadline_after(RESTLESS_SLEEP) < deadline)
+        deadline = deadline_after(RESTLESS_SLEEP);
+    if (!process_exiting())
         futex_wait(word, 0, deadline);
 
     lock_acquire(&process.lock);

@@ -19,16 +19,24 @@ static inline bool process_exiting(void)
 
 axle_status process_fail_exiting(void);
 
-/* Makes exit reach Axle before it reaches any exit handler registered so far. Follows whatever
- * may have registered one that our threads depend on: a driver's start, a module's load. */
+/* Makes exit reach Axle before any handler registered so far, such as a driver's. Each call takes
+ * a few bytes for good. */
 void process_watch_exit(void);
+
+/* Brackets the loading or unloading of a library: a child forked meanwhile would inherit the C
+ * library's locks held. Each side gives up on the other after a while. */
+bool process_delay_fork(void);
+void process_allow_fork(bool delayed);
 
 /* Brackets short calls into a driver that the program cannot see and so cannot wait for. Exit
  * waits a while for them before the driver is torn down. False once exit has begun. */
 bool process_delay_exit(void);
 void process_allow_exit(void);
 
-/* Sleeps until *word is not zero, the deadline passes or the process exits. */
+/* Sleeps while *word is zero, at most until the deadline. Exit sets the word, and so does becoming
+ * restless; while restless, all sleeps are short. Callers check their condition again. */
 void process_sleep(atomic_uint *word, uint64_t deadline);
+void process_set_restless(bool restless);
+bool process_is_restless(void);
 
 #endif

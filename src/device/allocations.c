@@ -69,10 +69,14 @@ static axle_status give_back(axle_device *device, struct allocation *allocation)
     struct source source = source_of(device, allocation->kind);
     void *backing = allocation->backing;
     free(allocation);
-    if (source.free)
-        return device_result(device, source.free(device->about.handle, backing), "free memory");
-    free(backing);
-    return AXLE_OK;
+    if (!source.free) {
+        free(backing);
+        return AXLE_OK;
+    }
+    atomic_fetch_add(&device->slow_calls, 1);
+    axle_status status = source.free(device->about.handle, backing);
+    atomic_fetch_sub(&device->slow_calls, 1);
+    return device_result(device, status, "free memory");
 }
 
 static uint64_t counted_size(const struct allocation *allocation)

@@ -28,6 +28,7 @@ static const axle_core core = {
     .fail = error_set_by_backend,
     .last_error = axle_last_error,
     .log = log_write,
+    .watch_exit = process_watch_exit,
     .parallel_for = workers_parallel_for,
     .thread_count = workers_limit,
     .check_library = check_library_for_backend,
@@ -168,11 +169,12 @@ static axle_status start(struct backend *backend, struct driver *driver)
         !(table->flags & AXLE_BACKEND_FORK_SAFE))
         return FAIL(AXLE_ERROR_FORKED, "its driver was started before this process forked");
     driver->started_in = epoch;
+    backend->driver = driver;
 
     uint32_t count = 0;
     error_clear();
     axle_status status = table->enumerate(&backend->runtime->log, &backend->state, &count);
-    process_watch_exit();
+    driver_passed(driver, DRIVER_STARTED);
     if (status != AXLE_OK) {
         if (!*axle_last_error())
             error_blame_backend(status, backend->name, "list its devices");

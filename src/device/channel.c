@@ -38,7 +38,7 @@ axle_status channel_take(axle_device *device, struct channel **out)
         *out = CONTAINER_OF(spare, struct channel, link);
     else
         TRY(create(device, out));
-    atomic_fetch_add(&device->channels_in_use, 1);
+    atomic_fetch_add(&device->slow_calls, 1);
     return AXLE_OK;
 }
 
@@ -47,7 +47,7 @@ axle_status channel_return(axle_device *device, struct channel *channel, axle_st
     if (channel == &no_channel)
         return status;
     axle_status finished = DEVICE_CALL(device, "finish its work", queue_finish, channel->queue);
-    atomic_fetch_sub(&device->channels_in_use, 1);
+    atomic_fetch_sub(&device->slow_calls, 1);
     if (finished != AXLE_OK) { /* a queue that has failed may go on failing */
         destroy(device, channel);
         return finished;

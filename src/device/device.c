@@ -108,7 +108,7 @@ axle_status device_open(axle_device *device)
         atomic_store(&device->opened, status == AXLE_OK);
     }
     lock_release(&device->open_lock);
-    process_watch_exit();
+    driver_passed(device->backend->driver, DRIVER_OPENED_DEVICE);
     float_mode_restore(found);
     return status;
 }
@@ -123,8 +123,11 @@ axle_status device_create_queue(axle_device *device, int32_t priority, void **ou
 
 void device_destroy_queue(axle_device *device, void *queue)
 {
-    if (device_has_queues(device))
-        device->ops->queue_destroy(device->about.handle, queue);
+    if (!device_has_queues(device))
+        return;
+    atomic_fetch_add(&device->slow_calls, 1);
+    device->ops->queue_destroy(device->about.handle, queue);
+    atomic_fetch_sub(&device->slow_calls, 1);
 }
 
 axle_status device_failed(axle_device *device, axle_status status, const char *action)

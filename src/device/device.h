@@ -2,6 +2,7 @@
 #define DEVICE_DEVICE_H
 
 #include "device/runtime.h"
+#include "loader/driver.h"
 #include "loader/plugin.h"
 
 enum {
@@ -42,7 +43,7 @@ struct axle_device {
     struct lock spares_lock;
     struct list spare_markers[MARKER_KINDS];
     struct list spare_channels;
-    atomic_uint channels_in_use;
+    atomic_uint slow_calls; /* blocking copies, frees, loads and the like that are under way */
 };
 
 axle_status device_init(axle_device *device, struct backend *backend, uint32_t index);

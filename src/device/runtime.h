@@ -13,6 +13,7 @@ struct backend {
     struct driver *chosen; /* NULL if the search found it, rather than the program choosing it */
     struct lock start_lock;
     atomic_bool tried; /* once set, nothing below changes */
+    struct driver *driver;
     axle_backend table;
     axle_status status; /* of its start */
     char *reason;

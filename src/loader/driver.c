@@ -1,6 +1,7 @@
 #include "loader/driver.h"
 
 #include "base/error.h"
+#include "base/process.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -35,4 +36,13 @@ axle_status driver_of(axle_backend_entry_fn entry, struct driver **out)
         return FAIL_NO_MEMORY("a backend");
     *out = driver;
     return AXLE_OK;
+}
+
+void driver_passed(struct driver *driver, enum driver_stage stage)
+{
+    if (atomic_fetch_or(&driver->stages, stage) & stage)
+        return;
+    bool delayed = process_delay_fork();
+    process_watch_exit();
+    process_allow_fork(delayed);
 }

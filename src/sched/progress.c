@@ -3,8 +3,6 @@
 #include "base/process.h"
 #include "sched/workers.h"
 
-#define CATCH_UP_INTERVAL (10 * MILLISECOND)
-
 static struct progress_waiter *waiter_of(struct link *link)
 {
     return CONTAINER_OF(link, struct progress_waiter, link);
@@ -79,10 +77,12 @@ static void sleep_until(struct progress *progress, uint64_t target, uint64_t dea
     struct sleeping_thread self = {.waiter = {.target = target, .reached = wake_thread}};
     if (!progress_subscribe(progress, &self.waiter))
         return;
-    while (!workers_catch_up() && !atomic_load(&self.woken) && !process_exiting() &&
-           deadline_after(CATCH_UP_INTERVAL) < deadline)
-        process_sleep(&self.woken, deadline_after(CATCH_UP_INTERVAL));
-    process_sleep(&self.woken, deadline);
+    while (!progress_reached(progress, target) && !process_exiting() &&
+           !deadline_passed(deadline)) {
+        workers_catch_up();
+        process_sleep(&self.woken, deadline);
+        atomic_store(&self.woken, 0);
+    }
     lock_acquire(&progress->lock);
     if (!self.notified)
         unsubscribe(progress, &self.waiter);
@@ -93,10 +93,8 @@ axle_status progress_wait(struct progress *progress, uint64_t target, uint64_t d
 {
     if (progress_reached(progress, target))
         return AXLE_OK;
-    if (deadline == 0) {
-        workers_catch_up();
+    if (deadline == 0)
         return AXLE_NOT_READY;
-    }
 
     uint64_t spin_until = clock_now() + WAIT_SPIN;
     while (workers_have_spare_core() && !deadline_passed(spin_until) &&

@@ -47,7 +47,6 @@ static struct {
     _Atomic uint64_t crowded_until; /* when guests must make room; 0 after a task is taken */
 
     _Alignas(CACHE_LINE) atomic_uint limit, cores;
-    atomic_bool short_handed; /* the last thread that was needed could not be made */
 
     _Alignas(CACHE_LINE) struct lock lock; /* for all below */
     struct list sleepers;
@@ -135,8 +134,6 @@ static int start_worker(void)
         atomic_fetch_sub(&pool.census, SEARCHING);
     else
         pool.threads++;
-    if (atomic_load(&pool.short_handed) != (error != 0))
-        atomic_store(&pool.short_handed, error != 0);
     return error;
 }
 
@@ -159,18 +156,23 @@ static void recruit(void)
             else
                 error = start_worker();
         }
+        if (error)
+            process_set_restless(true); /* so that waiting threads try again */
         lock_release(&pool.lock);
         if (word)
             futex_wake(word);
     }
 }
 
-bool workers_catch_up(void)
+void workers_catch_up(void)
 {
-    if (!atomic_load(&pool.short_handed) || !atomic_exchange(&pool.short_handed, false))
-        return true;
+    if (!process_is_restless())
+        return;
     recruit();
-    return !atomic_load(&pool.short_handed);
+    lock_acquire(&pool.lock);
+    if (!needs_searcher())
+        process_set_restless(false);
+    lock_release(&pool.lock);
 }
 
 static void push_ready(struct task *task)

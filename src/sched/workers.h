@@ -53,8 +53,8 @@ bool workers_should_yield(enum lane lane, uint64_t *slice_end);
 bool workers_guest_should_yield(enum lane lane, bool own_task_is_queued);
 
 /* Tries again to start a thread that was needed and could not be made. Every wait and poll does
- * this, since no thread of ours may be free to. False if one is still missing. */
-bool workers_catch_up(void);
+ * this, since no thread of ours may be free to. */
+void workers_catch_up(void);
 
 /* The calling thread starts or stops counting as one that computes. A guest enters and then leaves.
  * A task that is about to block leaves, and afterwards enters the lane that it left. */

@@ -19,7 +19,7 @@ static bool may_destroy_here(axle_device *device)
 {
     if (device->about.flags & AXLE_BACKEND_DEVICE_IS_HOST)
         return true;
-    bool quiet = !atomic_load(&device->channels_in_use);
+    bool quiet = !atomic_load(&device->slow_calls);
     int checked = 0;
     lock_acquire(&device->streams_lock);
     for (struct link *link = device->streams.first; link && quiet; link = link->next) {

@@ -50,6 +50,7 @@ axle_status sync_stream(axle_stream *stream, uint64_t deadline)
         return stream_status_at(stream, position);
     if (stream == execute_calling_stream())
         return would_deadlock("its own stream");
+    workers_catch_up();
 
     /* A host function may release the stream, and the runtime with it, while we wait. */
     axle_runtime *runtime = stream->has_queue ? stream->device->runtime : NULL;
@@ -71,6 +72,7 @@ axle_status sync_marker(struct marker *marker, uint64_t deadline)
 {
     if (marker->stream == execute_calling_stream() && !marker_is_complete(marker))
         return would_deadlock("an event that is queued behind it");
+    workers_catch_up();
     TRY(wait_for(marker->stream, marker->position, marker, deadline));
     return marker_status(marker);
 }
@@ -116,6 +118,7 @@ axle_status sync_device(axle_device *device, uint64_t deadline)
     const axle_stream *calling = execute_calling_stream();
     if (calling && calling->device == device)
         return would_deadlock("its own device");
+    workers_catch_up();
 
     struct point *points;
     size_t count;

@@ -1,6 +1,6 @@
 add_compile_options(-Wno-unused-parameter)
 
-foreach(answer 1 2)
+foreach(answer 1 2 3)
   add_library(raw_kernels_${answer} MODULE raw_kernels.c)
   target_compile_definitions(raw_kernels_${answer} PRIVATE ANSWER=${answer})
   target_link_libraries(raw_kernels_${answer} PRIVATE Axle::headers)
@@ -11,8 +11,9 @@ add_library(unit_support STATIC support.c cpu_support.c)
 target_link_libraries(unit_support PUBLIC Axle::axle Axle_cmocka mock_driver m)
 target_compile_definitions(unit_support PUBLIC
   RAW_KERNELS_1="$<TARGET_FILE:raw_kernels_1>" RAW_KERNELS_2="$<TARGET_FILE:raw_kernels_2>"
+  RAW_KERNELS_3="$<TARGET_FILE:raw_kernels_3>"
   MINIMAL_PLUGIN="$<TARGET_FILE:axle_minimal>" CPU_PLUGIN="$<TARGET_FILE:axle_cpu>")
-add_dependencies(unit_support raw_kernels_1 raw_kernels_2 axle_minimal)
+add_dependencies(unit_support raw_kernels_1 raw_kernels_2 raw_kernels_3 axle_minimal)
 
 function(add_unit_test name label)
   add_executable(test_${name} test_${name}.c ${ARGN})

@@ -1,4 +1,4 @@
-/* CPU kernels written straight against axle_cpu_kernel. Built twice, with different ANSWERs. */
+/* CPU kernels written straight against axle_cpu_kernel. Built with different ANSWERs. */
 #include <axle/module.h>
 
 #include <stdlib.h>
@@ -28,3 +28,27 @@ axle_status answer(const axle_cpu_group *group, void *const *args)
     **(int **)args[0] = function();
     return AXLE_OK;
 }
+
+#if ANSWER == 3
+/* Like a static object's destructor. */
+static void (*destructor)(void);
+
+static void run_destructor(void)
+{
+    if (destructor)
+        destructor();
+}
+
+__attribute__((constructor)) static void construct(void)
+{
+    atexit(run_destructor);
+}
+
+AXLE_API axle_status set_destructor(const axle_cpu_group *group, void *const *args);
+
+axle_status set_destructor(const axle_cpu_group *group, void *const *args)
+{
+    destructor = *(void (**)(void))args[0];
+    return AXLE_OK;
+}
+#endif

@@ -118,6 +118,26 @@ static void a_blocked_call_delays_no_poll_and_no_release(void **state)
     pthread_join(thread, NULL);
 }
 
+static void *load_and_release(void *unused)
+{
+    axle_module_release(load_module());
+    return NULL;
+}
+
+static void a_blocked_load_delays_no_release(void **state)
+{
+    mock_block(MOCK_MODULE_LOAD, true);
+    mock_block(MOCK_DESTROY, true);
+    pthread_t thread;
+    pthread_create(&thread, NULL, load_and_release, NULL);
+    mock_await_calls(MOCK_MODULE_LOAD, 2);
+    axle_stream_release(new_stream(device, 0));
+    assert_int_equal(mock_live(MOCK_QUEUES), 2);
+    mock_block(MOCK_MODULE_LOAD, false);
+    mock_block(MOCK_DESTROY, false);
+    pthread_join(thread, NULL);
+}
+
 static void a_timed_wait_ends_though_a_record_blocks(void **state)
 {
     mock_pause(true);
@@ -332,6 +352,7 @@ int main(void)
         TEST(the_driver_waits_for_events_of_its_own_device_only),
         TEST(the_first_poll_of_a_finished_queue_is_ready),
         TEST(a_blocked_call_delays_no_poll_and_no_release),
+        TEST(a_blocked_load_delays_no_release),
         TEST(a_timed_wait_ends_though_a_record_blocks),
         TEST(timed_waits_on_one_stream_share_one_thread),
         TEST(a_refusal_by_the_driver_does_not_stick),

@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -215,7 +216,20 @@ static void a_caller_that_runs_its_own_work_starves_no_stream(void)
     assert_int_equal(atomic_load(&crowd.other_ran), 1);
 }
 
-static void a_thread_that_could_not_be_made_is_made_later(void)
+/* Queues a host function whose thread the system refuses. */
+static void call_without_a_thread(axle_stream *stream, axle_host_fn function, void *user)
+{
+    pthread_attr_t usual;
+    pthread_attr_t impossible;
+    pthread_getattr_default_np(&usual);
+    pthread_attr_init(&impossible);
+    pthread_attr_setstacksize(&impossible, (size_t)1 << 60);
+    pthread_setattr_default_np(&impossible);
+    assert_ok(axle_stream_call(stream, function, user));
+    pthread_setattr_default_np(&usual);
+}
+
+static void a_poll_makes_up_for_a_refused_thread(void)
 {
     struct cpu cpu = cpu_open("1");
     axle_stream *other = new_stream(cpu.device, 0);
@@ -223,16 +237,53 @@ static void a_thread_that_could_not_be_made_is_made_later(void)
     gate_init(&gate);
     assert_ok(axle_stream_call(cpu.stream, gate_pass, &gate));
     gate_await(&gate);
+    call_without_a_thread(other, return_status, NULL);
+    axle_status status;
+    while ((status = axle_stream_sync(other, 0)) == AXLE_NOT_READY)
+        sched_yield();
+    assert_ok(status);
+}
 
-    pthread_attr_t usual;
-    pthread_attr_t impossible;
-    pthread_getattr_default_np(&usual);
-    pthread_attr_init(&impossible);
-    pthread_attr_setstacksize(&impossible, (size_t)1 << 60);
-    pthread_setattr_default_np(&impossible);
-    assert_ok(axle_stream_call(other, return_status, NULL));
-    pthread_setattr_default_np(&usual);
-    assert_ok(axle_stream_sync(other, PATIENCE));
+static axle_status open_gate(void *gate, axle_status stream_status)
+{
+    gate_open(gate);
+    return AXLE_OK;
+}
+
+static atomic_int waiter_id;
+
+static void *sync_patiently(void *stream)
+{
+    atomic_store(&waiter_id, gettid());
+    assert_ok(axle_stream_sync(stream, PATIENCE));
+    return NULL;
+}
+
+static bool waiter_sleeps(void)
+{
+    char text[256];
+    snprintf(text, sizeof text, "/proc/self/task/%d/stat", atomic_load(&waiter_id));
+    FILE *file = fopen(text, "r");
+    bool sleeps = file && fgets(text, sizeof text, file) && strstr(text, ") S ");
+    if (file)
+        fclose(file);
+    return sleeps;
+}
+
+static void a_sleeping_waiter_makes_up_for_a_refused_thread(void)
+{
+    struct cpu cpu = cpu_open("1");
+    axle_stream *other = new_stream(cpu.device, 0);
+    struct gate gate;
+    gate_init(&gate);
+    assert_ok(axle_stream_call(cpu.stream, gate_pass, &gate));
+    gate_await(&gate);
+    pthread_t waiter;
+    pthread_create(&waiter, NULL, sync_patiently, cpu.stream);
+    while (!waiter_sleeps())
+        sched_yield();
+    call_without_a_thread(other, open_gate, &gate);
+    pthread_join(waiter, NULL);
 }
 
 static void the_threads_end_after_the_last_stream(void)
@@ -284,30 +335,66 @@ static void expect_exit_to_have_reached_axle(void)
                                                                                             : 1);
 }
 
-/* A module's static destructors are registered as it loads, as this handler is just before. */
 static void exit_reaches_axle_before_a_later_modules_destructors(void)
 {
-    stream_at_exit = cpu_open(NULL).stream;
-    atexit(expect_exit_to_have_reached_axle);
-    axle_module *module;
-    axle_stream_info info = {.struct_size = sizeof info};
-    assert_ok(axle_stream_get_info(stream_at_exit, &info));
-    axle_image image = image_from_file(RAW_KERNELS_2);
-    assert_ok(axle_module_load(info.device, &image, 1, &module));
+    struct cpu cpu = cpu_open(NULL);
+    stream_at_exit = cpu.stream;
+    axle_image image = image_from_file(RAW_KERNELS_3);
+    assert_ok(axle_module_load(cpu.device, &image, 1, &cpu.module));
+    void (*destructor)(void) = expect_exit_to_have_reached_axle;
+    axle_arg arg = AXLE_ARG(destructor);
+    axle_launch launch = grid_of(1);
+    assert_ok(axle_stream_launch(cpu.stream, kernel_named(cpu.module, "set_destructor"), &launch,
+                                 &arg, 1));
+    assert_ok(axle_stream_sync(cpu.stream, AXLE_FOREVER));
     exit(1);
+}
+
+static atomic_bool forks_are_done;
+
+static void *load_until_the_forks_are_done(void *device)
+{
+    axle_image image = image_from_file(RAW_KERNELS_1);
+    while (!atomic_load(&forks_are_done)) {
+        axle_module *module = NULL;
+        assert_ok(axle_module_load(device, &image, 1, &module));
+        axle_module_release(module);
+    }
+    free((void *)image.data);
+    return NULL;
+}
+
+static void load_and_exit(void)
+{
+    cpu_open(NULL);
+    exit(0);
+}
+
+static void a_child_forked_while_modules_come_and_go_works(void)
+{
+    pthread_t thread;
+    pthread_create(&thread, NULL, load_until_the_forks_are_done, cpu_open(NULL).device);
+    for (int i = 0; i < 30; i++)
+        run_forked(load_and_exit);
+    atomic_store(&forks_are_done, true);
+    pthread_join(thread, NULL);
 }
 
 static void run(void **state)
 {
     void (*function)(void);
     memcpy(&function, state, sizeof function);
-#if defined(__SANITIZE_THREAD__) || __has_feature(thread_sanitizer)
-    if (function == a_child_forked_by_a_host_function_runs_no_held_command) {
-        print_message("ThreadSanitizer cannot end a thread in the child of a threaded parent\n");
-        skip();
-    }
-#endif
     run_forked(function);
+}
+
+static void run_unless_sanitized(void **state)
+{
+#if defined(__SANITIZE_THREAD__) || __has_feature(thread_sanitizer) || \
+    defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
+    print_message("a sanitizer's own state does not survive a fork from a threaded parent\n");
+    skip();
+#endif
+    run(state);
 }
 
 int main(void)
@@ -315,6 +402,10 @@ int main(void)
 #define TEST(name)                           \
     {                                        \
 #name, run, NULL, NULL, (void *)name \
+    }
+#define FORK_TEST(name)                                       \
+    {                                                         \
+#name, run_unless_sanitized, NULL, NULL, (void *)name \
     }
     const struct CMUnitTest tests[] = {
         TEST(the_size_follows_the_setting_and_else_the_affinity_mask),
@@ -326,9 +417,11 @@ int main(void)
         TEST(ready_streams_run_by_priority),
         TEST(the_limit_holds_over_runtimes_and_after_host_functions),
         TEST(a_caller_that_runs_its_own_work_starves_no_stream),
-        TEST(a_thread_that_could_not_be_made_is_made_later),
+        TEST(a_poll_makes_up_for_a_refused_thread),
         TEST(the_threads_end_after_the_last_stream),
-        TEST(a_child_forked_by_a_host_function_runs_no_held_command),
+        FORK_TEST(a_child_forked_by_a_host_function_runs_no_held_command),
+        FORK_TEST(a_child_forked_while_modules_come_and_go_works),
+        TEST(a_sleeping_waiter_makes_up_for_a_refused_thread),
         TEST(exit_reaches_axle_before_a_later_modules_destructors),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
