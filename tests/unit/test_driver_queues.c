@@ -250,8 +250,8 @@ static void a_refused_record_is_not_taken_for_the_end_of_the_work(void **state)
     mock_pause(true);
     assert_ok((axle_status)(intptr_t)upload(NULL));
     mock_fail(MOCK_RECORD, 0, AXLE_ERROR_OUT_OF_HOST_MEMORY);
-    assert_status(axle_stream_sync(stream, MILLISECOND), AXLE_NOT_READY);
-    mock_await_calls(MOCK_RECORD, 1);
+    while (mock_calls(MOCK_RECORD) == 0)
+        assert_status(axle_stream_sync(stream, MILLISECOND), AXLE_NOT_READY);
     assert_ok(axle_stream_free(stream, memory));
     assert_status(axle_stream_sync(stream, MILLISECOND), AXLE_NOT_READY);
     assert_int_equal(mock_live(MOCK_ALLOCATIONS), 1);
