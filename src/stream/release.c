@@ -118,31 +118,36 @@ static void on_stream_passed(struct progress_waiter *waiter)
     workers_submit(&CONTAINER_OF(waiter, axle_module, waiter)->task);
 }
 
-static enum task_result unload_or_wait(struct task *task)
+static void unload_or_wait(axle_module *module)
 {
-    axle_module *module = CONTAINER_OF(task, axle_module, task);
     for (;;) {
         if (module->waiting_for)
             stream_unref(module->waiting_for);
         axle_stream *stream = module->waiting_for = next_busy_stream(module);
         if (!stream) {
             module_destroy(module);
-            return TASK_DONE;
+            return;
         }
         module->waiter =
             (struct progress_waiter){.target = stream_queued(stream), .reached = on_stream_passed};
         if (progress_subscribe(stream->completed, &module->waiter))
-            return TASK_DONE;
+            return;
     }
+}
+
+static enum task_result run_unload(struct task *task)
+{
+    unload_or_wait(CONTAINER_OF(task, axle_module, task));
+    return TASK_DONE;
 }
 
 void release_module(axle_module *module)
 {
     module_disown_kernels(module);
     module->streams_left = UINT64_MAX;
-    module->task = (struct task){.lane = LANE_WAITING, .run = unload_or_wait};
+    module->task = (struct task){.lane = LANE_WAITING, .run = run_unload};
     if (may_destroy_here(module->device))
-        unload_or_wait(&module->task);
+        unload_or_wait(module);
     else
         workers_submit(&module->task);
 }

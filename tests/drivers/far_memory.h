@@ -16,8 +16,8 @@ static inline void *far_flip(const void *address)
     return (void *)((uintptr_t)address ^ FAR_BIT);
 }
 
-/* LeakSanitizer cannot follow such addresses. NOLINTNEXTLINE(bugprone-reserved-identifier,cert-*)
- */
+/* LeakSanitizer cannot follow such addresses. */
+/* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 __attribute__((weak, visibility("default"))) void __lsan_ignore_object(void *memory);
 
 static inline axle_status far_allocate(const axle_core *core, size_t size, void **out)
