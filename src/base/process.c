@@ -8,10 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A driver that is stuck must not keep the process from ending. */
-#define EXIT_PATIENCE (2 * SECOND)
-/* The other side may be waiting for a lock of the C library's that we hold. */
-#define FORK_PATIENCE (200 * MILLISECOND)
+/* A stuck driver must not keep the process from ending. And in a fork, the thread that we wait for
+ * may be waiting for a lock of the C library's that we hold. */
+#define PATIENCE (2 * SECOND)
 #define RESTLESS_SLEEP (10 * MILLISECOND)
 
 _Alignas(CACHE_LINE) atomic_uint process_epoch = 1;
@@ -26,30 +25,41 @@ static struct {
     _Alignas(CACHE_LINE) atomic_bool restless;
     _Alignas(CACHE_LINE) struct lock lock;
     struct list sleepers;
-    struct lock fork_lock;
+    atomic_uint forking, loading; /* threads; each side counts itself and then reads the other */
 } process;
 
-bool process_delay_fork(void)
+/* Looks again now and then, which costs nothing for something so rare. */
+static void await_zero(atomic_uint *count, uint64_t deadline)
 {
-    return lock_acquire_until(&process.fork_lock, deadline_after(FORK_PATIENCE));
+    for (unsigned seen; (seen = atomic_load(count)) && !deadline_passed(deadline);)
+        futex_wait(count, seen, deadline_after(100 * MICROSECOND));
 }
 
-void process_allow_fork(bool delayed)
+void process_delay_fork(void)
 {
-    if (delayed)
-        lock_release(&process.fork_lock);
+    uint64_t deadline = deadline_after(PATIENCE);
+    atomic_fetch_add(&process.loading, 1);
+    while (atomic_load(&process.forking) && !deadline_passed(deadline)) {
+        process_allow_fork();
+        await_zero(&process.forking, deadline);
+        atomic_fetch_add(&process.loading, 1);
+    }
 }
 
-static _Thread_local bool fork_has_lock;
+void process_allow_fork(void)
+{
+    atomic_fetch_sub(&process.loading, 1);
+}
 
 static void before_fork(void)
 {
-    fork_has_lock = process_delay_fork();
+    atomic_fetch_add(&process.forking, 1);
+    await_zero(&process.loading, deadline_after(PATIENCE));
 }
 
 static void after_fork_in_parent(void)
 {
-    process_allow_fork(fork_has_lock);
+    atomic_fetch_sub(&process.forking, 1);
 }
 
 static void after_fork_in_child(void)
@@ -80,9 +90,7 @@ static void on_exit_reached(void)
     if (atomic_exchange(&process_epoch, EPOCH_EXITING) == EPOCH_EXITING)
         return;
     wake_sleepers(); /* what they wait for will never run, and a later handler may join them */
-    uint64_t deadline = deadline_after(EXIT_PATIENCE);
-    for (unsigned delays; (delays = atomic_load(&process.delays)) && !deadline_passed(deadline);)
-        futex_wait(&process.delays, delays, deadline);
+    await_zero(&process.delays, deadline_after(PATIENCE));
 }
 
 void process_watch_exit(void)
@@ -106,8 +114,7 @@ bool process_delay_exit(void)
 
 void process_allow_exit(void)
 {
-    if (atomic_fetch_sub(&process.delays, 1) == 1 && atomic_load(&process_epoch) == EPOCH_EXITING)
-        futex_wake(&process.delays);
+    atomic_fetch_sub(&process.delays, 1);
 }
 
 bool process_is_restless(void)

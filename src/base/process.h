@@ -25,8 +25,8 @@ void process_watch_exit(void);
 
 /* Brackets the loading or unloading of a library: a child forked meanwhile would inherit the C
  * library's locks held. Each side gives up on the other after a while. */
-bool process_delay_fork(void);
-void process_allow_fork(bool delayed);
+void process_delay_fork(void);
+void process_allow_fork(void);
 
 /* Brackets short calls into a driver that the program cannot see and so cannot wait for. Exit
  * waits a while for them before the driver is torn down. False once exit has begun. */

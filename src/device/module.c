@@ -52,15 +52,17 @@ static axle_status refuse_images(const axle_device *device, const axle_image *im
 }
 
 /* Brackets a load or an unload. On the host that is the dynamic loader's work. */
-static bool begin_loading(axle_device *device)
+static void begin_loading(axle_device *device)
 {
     atomic_fetch_add(&device->slow_calls, 1);
-    return (device->about.flags & AXLE_BACKEND_DEVICE_IS_HOST) && process_delay_fork();
+    if (device->about.flags & AXLE_BACKEND_DEVICE_IS_HOST)
+        process_delay_fork();
 }
 
-static void end_loading(axle_device *device, bool delayed_fork)
+static void end_loading(axle_device *device)
 {
-    process_allow_fork(delayed_fork);
+    if (device->about.flags & AXLE_BACKEND_DEVICE_IS_HOST)
+        process_allow_fork();
     atomic_fetch_sub(&device->slow_calls, 1);
 }
 
@@ -108,9 +110,9 @@ axle_status module_load(axle_device *device, const axle_image *images, uint32_t 
 
     /* A shared object that was linked with -ffast-math changes the mode as it loads. */
     struct float_mode found = float_mode_reset();
-    bool delayed_fork = begin_loading(device);
+    begin_loading(device);
     axle_status status = load_best(module, images, count);
-    end_loading(device, delayed_fork);
+    end_loading(device);
     float_mode_restore(found);
     driver_passed(device->backend->driver, DRIVER_LOADED_MODULE);
     if (status != AXLE_OK) {
@@ -224,9 +226,9 @@ void module_destroy(axle_module *module)
         return;
     axle_device *device = module->device;
     tdestroy(module->kernels, destroy_kernel);
-    bool delayed_fork = begin_loading(device);
+    begin_loading(device);
     device->ops->module_unload(device->about.handle, module->native);
-    end_loading(device, delayed_fork);
+    end_loading(device);
     signatures_clear(&module->signatures);
     free(module);
     process_allow_exit();

@@ -42,7 +42,7 @@ void driver_passed(struct driver *driver, enum driver_stage stage)
 {
     if (atomic_fetch_or(&driver->stages, stage) & stage)
         return;
-    bool delayed = process_delay_fork();
+    process_delay_fork();
     process_watch_exit();
-    process_allow_fork(delayed);
+    process_allow_fork();
 }

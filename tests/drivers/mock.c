@@ -338,6 +338,8 @@ static axle_status ask_queue(struct queue *queue, bool waits)
     lock();
     PROMISED(!queue->in_call);
     queue->in_call = true;
+    mock.calls[MOCK_FINISH].entered += waits;
+    pthread_cond_broadcast(&changed);
     WAIT_UNTIL(!waits || !queue->first);
     queue->in_call = false;
     axle_status status = queue->first ? AXLE_NOT_READY : queue->status;

@@ -18,7 +18,8 @@ enum mock_call {
     MOCK_RECORD,
     MOCK_WAIT,
     MOCK_EVENT_CREATE,
-    MOCK_EVENT_WAIT,
+    MOCK_EVENT_WAIT, /* this and the next are only counted */
+    MOCK_FINISH,
     MOCK_MODULE_LOAD,
     MOCK_LAUNCH,
     MOCK_DESTROY, /* of a queue or a module */

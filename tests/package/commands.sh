@@ -19,6 +19,8 @@ AXLE_BACKEND_PATH=$odd OCL_ICD_VENDORS=$work/no-drivers axle info --json >info.j
 prints true jq '.devices | map(.name) == ["cpu:0"] and .[0].capabilities.fill == "native"' info.json
 prints 'not an ELF file' jq '.backends[] | select(.name == "broken" and (.available | not)).reason' info.json
 prints 'no platform' jq '.backends[] | select(.name == "opencl").reason' info.json
+touch no-drivers/libOpenCL.so.1
+LD_LIBRARY_PATH=$work/no-drivers prints '^opencl +skipped: no OpenCL loader' axle info
 
 prints ' passed, 0 failed' axle-conformance --device cpu --filter E2 --json results.json
 prints true jq '.results | length > 0 and all(.rule == "E2" and .outcome == "pass")' results.json

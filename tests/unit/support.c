@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <ftw.h>
 #include <limits.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -169,4 +170,16 @@ int count_threads(void)
         free(entries[i]);
     free(entries);
     return count - 2;
+}
+
+void await_sleep(const atomic_int *thread_id)
+{
+    for (bool sleeps = false; !sleeps; sched_yield()) {
+        char text[256];
+        snprintf(text, sizeof text, "/proc/self/task/%d/stat", atomic_load(thread_id));
+        FILE *file = fopen(text, "r");
+        sleeps = file && fgets(text, sizeof text, file) && strstr(text, ") S ");
+        if (file)
+            fclose(file);
+    }
 }

@@ -57,4 +57,7 @@ void run_forked(void (*function)(void));
 
 int count_threads(void);
 
+/* Waits until a thread has stored its id there, and is asleep. */
+void await_sleep(const atomic_int *thread_id);
+
 #endif

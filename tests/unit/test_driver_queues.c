@@ -159,6 +159,37 @@ static void timed_waits_on_one_stream_share_one_thread(void **state)
     assert_int_equal(mock_calls(MOCK_EVENT_WAIT), 1);
 }
 
+static void *sync_the_device(void *unused)
+{
+    return (void *)(intptr_t)axle_device_sync(device, AXLE_FOREVER);
+}
+
+static void a_released_stream_does_not_make_a_device_sync_wait_for_later_work(void **state)
+{
+    axle_stream *released = new_stream(device, 0);
+    axle_stream *later = new_stream(device, 0);
+    mock_pause(true);
+    assert_ok(launch(stream, "nothing"));
+    assert_ok(launch(released, "nothing"));
+    assert_ok(launch(later, "nothing"));
+    axle_stream_release(released);
+    mock_await_calls(MOCK_FINISH, 1);
+    pthread_t thread;
+    pthread_create(&thread, NULL, sync_the_device, NULL);
+    mock_await_calls(MOCK_EVENT_WAIT, 1);
+
+    struct gate gate;
+    gate_init(&gate);
+    assert_ok(axle_stream_call(later, gate_pass, &gate));
+    mock_pause(false);
+    void *status;
+    pthread_join(thread, &status);
+    assert_ok((axle_status)(intptr_t)status);
+    gate_open(&gate);
+    assert_ok(axle_stream_sync(later, AXLE_FOREVER));
+    axle_stream_release(later);
+}
+
 static void a_refusal_by_the_driver_does_not_stick(void **state)
 {
     mock_fail(MOCK_LAUNCH, 0, AXLE_ERROR_LIMIT);
@@ -355,6 +386,7 @@ int main(void)
         TEST(a_blocked_load_delays_no_release),
         TEST(a_timed_wait_ends_though_a_record_blocks),
         TEST(timed_waits_on_one_stream_share_one_thread),
+        TEST(a_released_stream_does_not_make_a_device_sync_wait_for_later_work),
         TEST(a_refusal_by_the_driver_does_not_stick),
         TEST(the_refusal_of_a_held_command_sticks),
         TEST(a_row_refused_after_the_first_sticks),

@@ -2,7 +2,9 @@
 #include "mock.h"
 #include "support.h"
 
+#include <dlfcn.h>
 #include <limits.h>
+#include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -279,6 +281,38 @@ static void a_streams_failure_is_logged_with_its_label(void **state)
     unsetenv("AXLE_LOG");
 }
 
+static axle_runtime *contested;
+static pthread_t rival;
+static atomic_int rival_id;
+
+static void *find_the_cpu(void *unused)
+{
+    atomic_store(&rival_id, gettid());
+    axle_device *device = NULL;
+    axle_device_find(contested, "cpu", &device);
+    return device;
+}
+
+AXLE_API void while_loading(void);
+
+/* The rival waits in dlopen for this constructor to end. */
+void while_loading(void)
+{
+    pthread_create(&rival, NULL, find_the_cpu, NULL);
+    await_sleep(&rival_id);
+    device_named(contested, "cpu");
+}
+
+static void a_constructor_may_start_a_backend_that_another_thread_is_loading(void **state)
+{
+    contested = new_runtime();
+    assert_non_null(dlopen(CALLS_ON_LOAD, RTLD_NOW));
+    void *found = NULL;
+    pthread_join(rival, &found);
+    assert_ptr_equal(found, device_named(contested, "cpu"));
+    axle_runtime_release(contested);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -288,6 +322,7 @@ int main(void)
         WITH_DIRECTORY(the_setting_adds_a_directory),
         cmocka_unit_test(a_backend_starts_only_when_it_is_named),
         cmocka_unit_test(names_are_read_as_people_type_them),
+        cmocka_unit_test(a_constructor_may_start_a_backend_that_another_thread_is_loading),
         cmocka_unit_test(a_faulty_table_is_refused_by_name),
         cmocka_unit_test(older_and_newer_tables_work),
         cmocka_unit_test(polls_end_without_queue_poll),

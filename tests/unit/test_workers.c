@@ -3,7 +3,6 @@
 
 #include <pthread.h>
 #include <sched.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -259,17 +258,6 @@ static void *sync_patiently(void *stream)
     return NULL;
 }
 
-static bool waiter_sleeps(void)
-{
-    char text[256];
-    snprintf(text, sizeof text, "/proc/self/task/%d/stat", atomic_load(&waiter_id));
-    FILE *file = fopen(text, "r");
-    bool sleeps = file && fgets(text, sizeof text, file) && strstr(text, ") S ");
-    if (file)
-        fclose(file);
-    return sleeps;
-}
-
 static void a_sleeping_waiter_makes_up_for_a_refused_thread(void)
 {
     struct cpu cpu = cpu_open("1");
@@ -280,8 +268,7 @@ static void a_sleeping_waiter_makes_up_for_a_refused_thread(void)
     gate_await(&gate);
     pthread_t waiter;
     pthread_create(&waiter, NULL, sync_patiently, cpu.stream);
-    while (!waiter_sleeps())
-        sched_yield();
+    await_sleep(&waiter_id);
     call_without_a_thread(other, open_gate, &gate);
     pthread_join(waiter, NULL);
 }
