@@ -142,6 +142,8 @@ FRESH_TEST(P5, child_of_a_busy_parent_has_the_cpu_and_no_half_started_driver)
 {
 #if defined(__SANITIZE_THREAD__) || __has_feature(thread_sanitizer)
     skip_test("ThreadSanitizer cannot start threads in the child of a threaded parent");
+#elif defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
+    skip_test("the child of a threaded parent may inherit AddressSanitizer's allocator locked");
 #endif
     start_work(f);
     in_forked_child(f, use_what_the_fork_has_spared);
