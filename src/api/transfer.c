@@ -7,10 +7,7 @@
 
 static axle_status check_same_runtime(const axle_device *a, const axle_device *b)
 {
-    if (a && b && a->runtime != b->runtime)
-        return FAIL(AXLE_ERROR_INVALID_ARGUMENT, "%s and %s belong to different runtimes", a->name,
-                    b->name);
-    return AXLE_OK;
+    return a && b && a->runtime != b->runtime ? device_mismatch(a, a->name, b, b->name) : AXLE_OK;
 }
 
 /* A NULL stream means a blocking copy. */

@@ -7,12 +7,13 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <stdbool.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-bool plugin_name_is_valid(const char *name)
+static bool name_is_valid(const char *name)
 {
     size_t length = strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_");
     return length > 0 && length < BACKEND_NAME_SIZE && name[length] == '\0';
@@ -108,7 +109,7 @@ axle_status plugin_read_table(axle_backend_entry_fn entry, const axle_core *core
     /* What a newer table adds is optional by definition, so it is left out. */
     axle_backend table = {0};
     memcpy(&table, theirs, theirs->struct_size < sizeof table ? theirs->struct_size : sizeof table);
-    if (!table.name || !plugin_name_is_valid(table.name))
+    if (!table.name || !name_is_valid(table.name))
         return FAIL(AXLE_ERROR_BAD_IMAGE, "its name must be 1 to %d of a-z, 0-9 and _",
                     BACKEND_NAME_SIZE - 1);
     TRY(check_groups(&table));

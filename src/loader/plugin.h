@@ -4,11 +4,7 @@
 
 #include <axle/backend.h>
 
-#include <stdbool.h>
-
 #define BACKEND_NAME_SIZE 32
-
-bool plugin_name_is_valid(const char *name);
 
 /* Loads the file for good (P4) and finds its entry point. path must be absolute. */
 axle_status plugin_open(const char *path, axle_backend_entry_fn *out);

@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "loader/plugin.h"
 
 #include <dirent.h>
 #include <dlfcn.h>
