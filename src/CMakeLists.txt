@@ -26,7 +26,7 @@ set_target_properties(axle PROPERTIES
   SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${AXLE_LIBRARY_DIR}
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/axle.map)
 
-# A launch passes through a dozen files, so inlining across them is worth a fifth of its cost.
+# A launch passes through a dozen files, so it pays to inline across them.
 include(CheckIPOSupported)
 check_ipo_supported(RESULT can_inline_across_files LANGUAGES C)
 set_target_properties(axle PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE ${can_inline_across_files})

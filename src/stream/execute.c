@@ -55,9 +55,9 @@ static axle_status call_host_function(axle_stream *stream, const struct call *ca
     struct float_mode found = float_mode_reset();
     calling_stream = stream;
     axle_status status = call->function(call->user, so_far);
+    /* If it forked and this is the child, the commands that follow are the parent's (P5). */
     if (stream->handle.epoch != atomic_load(&process_epoch) && !process_exiting())
-        pthread_exit(
-            NULL); /* it forked, and this is the child: the commands are the parent's (P5) */
+        pthread_exit(NULL);
     calling_stream = NULL;
     float_mode_restore(found);
     if (status == AXLE_OK)

@@ -215,6 +215,15 @@ static void a_caller_that_runs_its_own_work_starves_no_stream(void)
     assert_int_equal(atomic_load(&crowd.other_ran), 1);
 }
 
+static struct cpu open_with_the_worker_blocked(struct gate *gate)
+{
+    struct cpu cpu = cpu_open("1");
+    gate_init(gate);
+    assert_ok(axle_stream_call(cpu.stream, gate_pass, gate));
+    gate_await(gate);
+    return cpu;
+}
+
 /* Queues a host function whose thread the system refuses. */
 static void call_without_a_thread(axle_stream *stream, axle_host_fn function, void *user)
 {
@@ -230,12 +239,9 @@ static void call_without_a_thread(axle_stream *stream, axle_host_fn function, vo
 
 static void a_poll_makes_up_for_a_refused_thread(void)
 {
-    struct cpu cpu = cpu_open("1");
-    axle_stream *other = new_stream(cpu.device, 0);
     struct gate gate;
-    gate_init(&gate);
-    assert_ok(axle_stream_call(cpu.stream, gate_pass, &gate));
-    gate_await(&gate);
+    struct cpu cpu = open_with_the_worker_blocked(&gate);
+    axle_stream *other = new_stream(cpu.device, 0);
     call_without_a_thread(other, return_status, NULL);
     axle_status status;
     while ((status = axle_stream_sync(other, 0)) == AXLE_NOT_READY)
@@ -260,12 +266,9 @@ static void *sync_patiently(void *stream)
 
 static void a_sleeping_waiter_makes_up_for_a_refused_thread(void)
 {
-    struct cpu cpu = cpu_open("1");
-    axle_stream *other = new_stream(cpu.device, 0);
     struct gate gate;
-    gate_init(&gate);
-    assert_ok(axle_stream_call(cpu.stream, gate_pass, &gate));
-    gate_await(&gate);
+    struct cpu cpu = open_with_the_worker_blocked(&gate);
+    axle_stream *other = new_stream(cpu.device, 0);
     pthread_t waiter;
     pthread_create(&waiter, NULL, sync_patiently, cpu.stream);
     await_sleep(&waiter_id);
