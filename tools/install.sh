@@ -1,0 +1,93 @@
+# shellcheck shell=bash
+# For ./dev: installs what is missing, from the distribution or into build/deps.
+# A need is "package:test", where the test is a command, a <header>, a /file or a case of `have`.
+
+links() {
+    echo 'int main(void) { return 0; }' | "$@" -x c - -o /dev/null
+}
+
+have() {
+    case $1 in
+    '<'*) echo "#include $1" | cc -E -x c - ;;
+    /*) test -e "$1" ;;
+    lib*.so) links cc "-l:$1" ;;
+    clang-sanitizers) links clang -fsanitize=address ;;
+    clang-openmp) links clang -fopenmp -include omp.h ;;
+    python-venv) python3 -c 'import ensurepip' ;;
+    rocm-compiler) command -v hipcc || test -x "${ROCM_PATH:-/opt/rocm}/llvm/bin/clang" ;;
+    *) command -v "$1" ;;
+    esac >/dev/null 2>&1
+}
+
+as_root=()
+((EUID == 0)) || as_root=(sudo)
+
+can_install() {
+    have apt-get && { ((EUID == 0)) || have sudo; }
+}
+
+update_lists() {
+    "${as_root[@]}" apt-get update -qq || echo "dev: going on with the package lists as they are" >&2
+}
+
+ensure() {
+    local need missing=()
+    for need; do
+        have "${need#*:}" || missing+=("${need%%:*}")
+    done
+    ((${#missing[@]})) || return 0
+    if ! can_install; then
+        echo "dev: install these first (Debian's names): ${missing[*]}" >&2
+        exit 1
+    fi
+    echo "dev: installing ${missing[*]}"
+    update_lists
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# Like ensure, but goes on without what cannot be installed.
+ensure_if_offered() {
+    local need offered=()
+    can_install || return 0
+    for need; do
+        have "${need#*:}" && continue
+        [[ $(apt-get indextargets) ]] || update_lists
+        [[ $(apt-cache show "${need%%:*}" 2>/dev/null) ]] && offered+=("$need")
+    done
+    ensure "${offered[@]}"
+}
+
+# ensure_gpu_compilers [NEED]...: not every distribution has them. hipcc brings a clang, a linker and
+# a device library that match, and llvm-spirv must be of its clang's version.
+ensure_gpu_compilers() {
+    local version
+    ensure_if_offered hipcc:rocm-compiler clang:clang "$@"
+    version=$(clang -dumpversion 2>/dev/null) || return 0
+    ensure_if_offered "llvm-spirv-${version%%.*}:llvm-spirv-${version%%.*}"
+}
+
+# ensure_conda NAME PACKAGE: a driver that the distribution lacks, in build/deps/NAME.
+ensure_conda() {
+    local prefix=$PWD/build/deps/$1
+    [[ $(cat "$prefix/installed" 2>/dev/null) == "$2" ]] && return 0
+    if ! have micromamba; then
+        echo "dev: install micromamba first; it fetches $2 from conda-forge" >&2
+        exit 1
+    fi
+    echo "dev: installing $2 into build/deps/$1"
+    rm -rf "$prefix"
+    micromamba create --quiet --yes --prefix "$prefix" --override-channels -c conda-forge "$2" >/dev/null
+    echo "$2" >"$prefix/installed"
+}
+
+# ensure_pip NAME PACKAGE...: a Python environment in build/deps/NAME.
+ensure_pip() {
+    local prefix=$PWD/build/deps/$1
+    [[ $(cat "$prefix/installed" 2>/dev/null) == "${*:2}" ]] && return 0
+    ensure python3-venv:python-venv
+    echo "dev: installing ${*:2} into build/deps/$1"
+    python3 -m venv --clear "$prefix"
+    "$prefix/bin/python" -m pip install --quiet --disable-pip-version-check --no-compile "${@:2}"
+    echo "${*:2}" >"$prefix/installed"
+}
