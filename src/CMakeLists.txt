@@ -20,6 +20,7 @@ add_library(axle SHARED
   pool/alloc.c pool/block_table.c pool/free.c pool/lifetime.c pool/lookup.c pool/pending.c
   pool/pool.c pool/ranges.c pool/search.c pool/segments.c pool/sweep.c
   graph/capture.c graph/capture_commands.c graph/dot.c graph/graph.c graph/mirror.c
+  layers/layers.c
   api/device.c api/event.c api/graph.c api/launch.c api/launch_check.c api/memory.c api/module.c
   api/native.c api/pool.c api/runtime.c api/stream.c api/stream_memory.c api/transfer.c)
 add_library(Axle::axle ALIAS axle)

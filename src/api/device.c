@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/sized.h"
 #include "device/find.h"
+#include "layers/layers.h"
 #include "stream/sync.h"
 
 #include <string.h>
@@ -37,10 +38,23 @@ axle_status axle_device_at(axle_runtime *runtime, uint32_t index, axle_device **
     return AXLE_OK;
 }
 
+static axle_status await(const struct operation *operation)
+{
+    return sync_device(operation->device, deadline_after(operation->timeout));
+}
+
 axle_status axle_device_sync(axle_device *device, uint64_t timeout_ns)
 {
     REQUIRE_HANDLE(device, HANDLE_DEVICE);
-    return sync_device(device, deadline_after(timeout_ns));
+    return RUN(await, OPERATION_SYNC_DEVICE, .device = device, .timeout = timeout_ns);
+}
+
+static axle_status open_peer(const struct operation *operation)
+{
+    TRY(device_open(operation->device));
+    TRY(device_open(operation->peer));
+    return DEVICE_CALL(operation->device, "reach its peer", peer_open,
+                       operation->peer->about.handle);
 }
 
 axle_status axle_device_open_peer(axle_device *device, axle_device *peer)
@@ -54,9 +68,7 @@ axle_status axle_device_open_peer(axle_device *device, axle_device *peer)
     if (!device_is_peer(device, peer))
         return FAIL(AXLE_ERROR_UNSUPPORTED, "%s cannot reach the memory of %s", device->name,
                     peer->name);
-    TRY(device_open(device));
-    TRY(device_open(peer));
-    return DEVICE_CALL(device, "reach its peer", peer_open, peer->about.handle);
+    return RUN(open_peer, OPERATION_OPEN_PEER, .device = device, .peer = peer);
 }
 
 axle_status axle_device_get_info(axle_device *device, axle_device_info *out)

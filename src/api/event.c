@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/sized.h"
 #include "graph/capture_commands.h"
+#include "layers/layers.h"
 #include "stream/marker.h"
 #include "stream/sync.h"
 
@@ -25,20 +26,32 @@ void axle_event_release(axle_event *event)
         event_destroy(event);
 }
 
-axle_status axle_event_sync(axle_event *event, uint64_t timeout_ns)
+static inline axle_status await(const struct operation *operation)
 {
-    REQUIRE_HANDLE(event, HANDLE_EVENT);
-    struct marker *marker = event_current(event);
+    struct marker *marker = event_current(operation->event);
     if (!marker)
         return AXLE_OK;
     /* A host function may release the event, and the runtime with it, while we wait. */
     axle_runtime *runtime = marker->device->runtime;
     runtime_ref(runtime);
-    axle_status status = marker->capture_id ? capture_refuse_event_sync(marker)
-                                            : sync_marker(marker, deadline_after(timeout_ns));
+    axle_status status = marker->capture_id
+                             ? capture_refuse_event_sync(marker)
+                             : sync_marker(marker, deadline_after(operation->timeout));
     marker_unref(marker);
     runtime_unref(runtime);
     return status;
+}
+
+axle_status axle_event_sync(axle_event *event, uint64_t timeout_ns)
+{
+    REQUIRE_HANDLE(event, HANDLE_EVENT);
+    return RUN(await, OPERATION_SYNC_EVENT, .device = event->device, .event = event,
+               .timeout = timeout_ns);
+}
+
+static axle_status measure(const struct operation *operation)
+{
+    return event_elapsed(operation->start, operation->event, operation->out);
 }
 
 axle_status axle_event_elapsed(axle_event *start, axle_event *end, int64_t *out_ns)
@@ -50,7 +63,15 @@ axle_status axle_event_elapsed(axle_event *start, axle_event *end, int64_t *out_
     if (!start->timed || !end->timed)
         return FAIL(AXLE_ERROR_INVALID_ARGUMENT, "the %s event was made without AXLE_EVENT_TIMING",
                     start->timed ? "end" : "start");
-    return event_elapsed(start, end, out_ns);
+    return RUN(measure, OPERATION_ELAPSED, .device = end->device, .start = start, .event = end,
+               .out = out_ns);
+}
+
+static inline axle_status record(const struct operation *operation)
+{
+    axle_stream *stream = operation->stream;
+    return stream_is_capturing(stream) ? capture_record(stream, operation->event)
+                                       : event_record(operation->event, stream);
 }
 
 axle_status axle_stream_record(axle_stream *stream, axle_event *event)
@@ -58,8 +79,20 @@ axle_status axle_stream_record(axle_stream *stream, axle_event *event)
     REQUIRE_HANDLE(stream, HANDLE_STREAM);
     REQUIRE_HANDLE(event, HANDLE_EVENT);
     TRY(device_check_same(event->device, "the event", stream->device, "the stream"));
-    return stream_is_capturing(stream) ? capture_record(stream, event)
-                                       : event_record(event, stream);
+    return RUN_ON(stream, record, OPERATION_RECORD, .event = event);
+}
+
+static inline axle_status follow(const struct operation *operation)
+{
+    axle_stream *stream = operation->stream;
+    struct marker *marker = event_current(operation->event);
+    if (!marker)
+        return AXLE_OK;
+    axle_status status = stream_is_capturing(stream) || marker->capture_id
+                             ? capture_wait(stream, marker)
+                             : submit_wait(stream, marker);
+    marker_unref(marker);
+    return status;
 }
 
 axle_status axle_stream_wait(axle_stream *stream, axle_event *event)
@@ -68,12 +101,5 @@ axle_status axle_stream_wait(axle_stream *stream, axle_event *event)
     REQUIRE_HANDLE(event, HANDLE_EVENT);
     if (event->device->runtime != stream->device->runtime)
         return device_mismatch(event->device, "the event", stream->device, "the stream");
-    struct marker *marker = event_current(event);
-    if (!marker)
-        return AXLE_OK;
-    axle_status status = stream_is_capturing(stream) || marker->capture_id
-                             ? capture_wait(stream, marker)
-                             : submit_wait(stream, marker);
-    marker_unref(marker);
-    return status;
+    return RUN_ON(stream, follow, OPERATION_WAIT, .event = event);
 }

@@ -3,9 +3,15 @@
 #include "base/sized.h"
 #include "graph/capture.h"
 #include "graph/dot.h"
+#include "layers/layers.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+static axle_status begin(const struct operation *operation)
+{
+    return capture_begin(operation->stream, operation->pool);
+}
 
 axle_status axle_stream_begin_capture(axle_stream *stream, const axle_capture_options *options)
 {
@@ -19,14 +25,19 @@ axle_status axle_stream_begin_capture(axle_stream *stream, const axle_capture_op
         REQUIRE_HANDLE(pool, HANDLE_POOL);
         TRY(device_check_same(pool->pools->device, "the pool", stream->device, "the stream"));
     }
-    return capture_begin(stream, pool);
+    return RUN_ON(stream, begin, OPERATION_BEGIN_CAPTURE, .pool = pool);
+}
+
+static axle_status end(const struct operation *operation)
+{
+    return capture_end(operation->stream, operation->out);
 }
 
 axle_status axle_stream_end_capture(axle_stream *stream, axle_graph **out)
 {
     REQUIRE_HANDLE(stream, HANDLE_STREAM);
     REQUIRE(out);
-    return capture_end(stream, out);
+    return RUN_ON(stream, end, OPERATION_END_CAPTURE, .out = (void *)out);
 }
 
 axle_status axle_stream_get_capture(axle_stream *stream, axle_capture_info *out)
@@ -38,6 +49,11 @@ axle_status axle_stream_get_capture(axle_stream *stream, axle_capture_info *out)
     return SIZED_WRITE(out, &info, axle_capture_info, reserved);
 }
 
+static axle_status replay(const struct operation *operation)
+{
+    return graph_replay(operation->graph, operation->stream);
+}
+
 axle_status axle_stream_replay(axle_stream *stream, axle_graph *graph)
 {
     REQUIRE_HANDLE(stream, HANDLE_STREAM);
@@ -45,7 +61,7 @@ axle_status axle_stream_replay(axle_stream *stream, axle_graph *graph)
     TRY(device_check_same(graph->device, "the graph", stream->device, "the stream"));
     if (stream_is_capturing(stream))
         return FAIL(AXLE_ERROR_INVALID_STATE, "a replay cannot be captured");
-    return graph_replay(graph, stream);
+    return RUN_ON(stream, replay, OPERATION_REPLAY, .graph = graph);
 }
 
 axle_status axle_graph_retain(axle_graph *graph)

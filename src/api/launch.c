@@ -1,6 +1,6 @@
 /* The entry points for launches. */
 #include "api/launch_check.h"
-#include "graph/capture_commands.h"
+#include "layers/layers.h"
 #include "stream/direct.h"
 #include "stream/execute.h"
 
@@ -12,14 +12,14 @@ __attribute__((noinline)) static axle_status submit_command(axle_stream *stream,
     struct command command;
     command.kind = COMMAND_LAUNCH;
     command.launch = (struct launch){kernel, args, count, *shape};
-    return capture_or_submit(stream, &command);
+    return layers_submit(stream, &command);
 }
 
 __attribute__((always_inline)) static inline axle_status
 submit(axle_stream *stream, const axle_kernel *kernel, const axle_launch *shape,
        const axle_arg *args, uint32_t count)
 {
-    uint64_t position = direct_begin(stream, false);
+    uint64_t position = device_has_layers(stream->device) ? 0 : direct_begin(stream, false);
     if (position) {
         axle_status status = execute_launch(stream->queue, kernel, shape, args, count);
         direct_end(stream, position, status);

@@ -1,40 +1,60 @@
 /* The entry points that allocate, free and look up memory. */
 #include "base/error.h"
 #include "base/sized.h"
+#include "layers/layers.h"
 #include "pool/free.h"
 #include "pool/lookup.h"
 #include "pool/segments.h"
+
+static axle_status alloc(const struct operation *operation)
+{
+    axle_device *device = operation->device;
+    size_t size = operation->size;
+    axle_status status = allocations_create(device, size, operation->memory_kind, operation->out);
+    struct pools *pools = pools_if_any(device);
+    if (status != AXLE_ERROR_OUT_OF_MEMORY || size > device->about.max_allocation || !pools)
+        return status;
+    TRY(segments_trim_all(pools));
+    return allocations_create(device, size, operation->memory_kind, operation->out);
+}
 
 axle_status axle_memory_alloc(axle_device *device, size_t size, uint32_t kind, void **out)
 {
     REQUIRE_HANDLE(device, HANDLE_DEVICE);
     REQUIRE(out);
-    axle_status status = allocations_create(device, size, kind, out);
-    struct pools *pools = pools_if_any(device);
-    if (status != AXLE_ERROR_OUT_OF_MEMORY || size > device->about.max_allocation || !pools)
-        return status;
-    TRY(segments_trim_all(pools));
-    return allocations_create(device, size, kind, out);
+    return RUN(alloc, OPERATION_ALLOC, .memory_kind = kind, .device = device, .size = size,
+               .out = (void *)out);
 }
 
-static axle_status give_up(axle_device *device, void *pointer, bool registered)
+static axle_status give_up(const struct operation *operation)
+{
+    axle_device *device = operation->device;
+    bool registered = operation->kind == OPERATION_UNREGISTER;
+    axle_status status =
+        registered ? AXLE_ERROR_NOT_FOUND : pool_free_now(device, operation->pointer);
+    if (status != AXLE_ERROR_NOT_FOUND)
+        return status;
+    struct allocation *allocation;
+    TRY(allocations_claim(device, operation->pointer, registered, &allocation));
+    return allocations_destroy(device, allocation);
+}
+
+static axle_status check_and_give_up(axle_device *device, void *pointer, enum operation_kind kind)
 {
     if (process_exiting() || (!device && !pointer)) /* like a release (P4, P7) */
         return AXLE_OK;
     REQUIRE_HANDLE(device, HANDLE_DEVICE);
-    if (!pointer)
-        return AXLE_OK;
-    axle_status status = registered ? AXLE_ERROR_NOT_FOUND : pool_free_now(device, pointer);
-    if (status != AXLE_ERROR_NOT_FOUND)
-        return status;
-    struct allocation *allocation;
-    TRY(allocations_claim(device, pointer, registered, &allocation));
-    return allocations_destroy(device, allocation);
+    return pointer ? RUN(give_up, kind, .device = device, .pointer = pointer) : AXLE_OK;
 }
 
 axle_status axle_memory_free(axle_device *device, void *pointer)
 {
-    return give_up(device, pointer, false);
+    return check_and_give_up(device, pointer, OPERATION_FREE);
+}
+
+static axle_status take_in(const struct operation *operation)
+{
+    return allocations_register(operation->device, operation->pointer, operation->size);
 }
 
 axle_status axle_memory_register(axle_device *device, void *pointer, size_t size)
@@ -45,12 +65,12 @@ axle_status axle_memory_register(axle_device *device, void *pointer, size_t size
     REQUIRE(pointer);
     if (size > PTRDIFF_MAX || size > UINTPTR_MAX - (uintptr_t)pointer)
         return FAIL(AXLE_ERROR_INVALID_ARGUMENT, "the size is too large: pointer overflows");
-    return allocations_register(device, pointer, size);
+    return RUN(take_in, OPERATION_REGISTER, .device = device, .pointer = pointer, .size = size);
 }
 
 axle_status axle_memory_unregister(axle_device *device, void *pointer)
 {
-    return give_up(device, pointer, true);
+    return check_and_give_up(device, pointer, OPERATION_UNREGISTER);
 }
 
 axle_status axle_memory_get_info(axle_device *device, axle_memory_info *out)

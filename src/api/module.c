@@ -2,7 +2,14 @@
 #include "device/module.h"
 #include "base/error.h"
 #include "base/sized.h"
+#include "layers/layers.h"
 #include "stream/release.h"
+
+static axle_status load(const struct operation *operation)
+{
+    return module_load(operation->device, operation->images, (uint32_t)operation->size,
+                       operation->out);
+}
 
 axle_status axle_module_load(axle_device *device, const axle_image *images, uint32_t count,
                              axle_module **out)
@@ -14,7 +21,8 @@ axle_status axle_module_load(axle_device *device, const axle_image *images, uint
         return FAIL(AXLE_ERROR_INVALID_ARGUMENT, "count is 0; a module needs an image");
     if (count > AXLE_MAX_IMAGES)
         return FAIL(AXLE_ERROR_LIMIT, "%u images; the limit is %d", count, AXLE_MAX_IMAGES);
-    return module_load(device, images, count, out);
+    return RUN(load, OPERATION_LOAD_MODULE, .device = device, .images = images, .size = count,
+               .out = (void *)out);
 }
 
 axle_status axle_module_retain(axle_module *module)

@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/sized.h"
 #include "graph/capture_commands.h"
+#include "layers/layers.h"
 #include "stream/native_command.h"
 #include "stream/shared.h"
 
@@ -25,13 +26,20 @@ axle_status axle_device_get_native(axle_device *device, axle_native_device *out)
     return SIZED_WRITE(out, &theirs.native, axle_native_device, context);
 }
 
+static axle_status call(const struct operation *operation)
+{
+    axle_stream *stream = operation->stream;
+    return stream_is_capturing(stream)
+               ? capture_native(stream, operation->function, operation->user)
+               : native_command_run(stream, operation->function, operation->user);
+}
+
 axle_status axle_stream_call_native(axle_stream *stream, axle_native_fn function, void *user)
 {
     REQUIRE_HANDLE(stream, HANDLE_STREAM);
     REQUIRE(function);
     TRY(require_handles(stream->device));
-    return stream_is_capturing(stream) ? capture_native(stream, function, user)
-                                       : native_command_run(stream, function, user);
+    return RUN_ON(stream, call, OPERATION_NATIVE, .function = function, .user = user);
 }
 
 axle_status axle_stream_get_native(axle_stream *stream, void **out)

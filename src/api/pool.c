@@ -1,5 +1,6 @@
 /* The entry points that take a pool alone. */
 #include "base/sized.h"
+#include "layers/layers.h"
 #include "pool/lifetime.h"
 #include "pool/segments.h"
 
@@ -53,15 +54,21 @@ axle_status axle_pool_reset_peaks(axle_pool *pool)
     return AXLE_OK;
 }
 
+static axle_status trim(const struct operation *operation)
+{
+    return segments_trim(operation->pool, operation->size);
+}
+
 axle_status axle_pool_trim(axle_pool *pool, uint64_t keep_bytes)
 {
     REQUIRE_HANDLE(pool, HANDLE_POOL);
-    return segments_trim(pool, keep_bytes);
+    return RUN(trim, OPERATION_TRIM, .device = pool->pools->device, .pool = pool,
+               .size = keep_bytes);
 }
 
 axle_status axle_pool_set_limit(axle_pool *pool, uint64_t limit)
 {
     REQUIRE_HANDLE(pool, HANDLE_POOL);
     pool_set_limit(pool, limit);
-    return limit ? segments_trim(pool, limit) : AXLE_OK;
+    return limit ? axle_pool_trim(pool, limit) : AXLE_OK;
 }

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/sized.h"
 #include "device/backend.h"
+#include "layers/layers.h"
 
 uint32_t axle_version(void)
 {
@@ -17,7 +18,14 @@ axle_status axle_runtime_create(const axle_runtime_options *options, axle_runtim
         TRY(SIZED_READ(&ours, options, axle_runtime_options, reserved));
     TRY(check_flags(ours.flags, AXLE_RUNTIME_NO_DEFAULT_PATH, "flags"));
     TRY(check_flags(ours.reserved, 0, "reserved"));
-    return runtime_create(&ours, out);
+    axle_runtime *runtime;
+    TRY(runtime_create(&ours, &runtime));
+    axle_status status = layers_start(runtime, &ours);
+    if (status == AXLE_OK)
+        *out = runtime;
+    else
+        runtime_unref(runtime);
+    return status;
 }
 
 axle_status axle_runtime_retain(axle_runtime *runtime)
@@ -28,6 +36,7 @@ axle_status axle_runtime_retain(axle_runtime *runtime)
 void axle_runtime_release(axle_runtime *runtime)
 {
     if (handle_release(runtime, HANDLE_RUNTIME)) {
+        layers_note_release(runtime);
         log_detach_callback(&runtime->log);
         runtime_unref(runtime);
     }

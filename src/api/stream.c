@@ -1,7 +1,8 @@
 /* The entry points for a stream's life, and for host functions. */
 #include "base/error.h"
 #include "base/sized.h"
-#include "graph/capture_commands.h"
+#include "graph/capture.h"
+#include "layers/layers.h"
 #include "stream/release.h"
 #include "stream/sync.h"
 
@@ -56,12 +57,17 @@ axle_status axle_stream_get_info(axle_stream *stream, axle_stream_info *out)
     return SIZED_WRITE(out, &info, axle_stream_info, label);
 }
 
+static inline axle_status await(const struct operation *operation)
+{
+    if (stream_is_capturing(operation->stream))
+        TRY(capture_refuse_sync(operation->stream));
+    return sync_stream(operation->stream, deadline_after(operation->timeout));
+}
+
 axle_status axle_stream_sync(axle_stream *stream, uint64_t timeout_ns)
 {
     REQUIRE_HANDLE(stream, HANDLE_STREAM);
-    if (stream_is_capturing(stream))
-        TRY(capture_refuse_sync(stream));
-    return sync_stream(stream, deadline_after(timeout_ns));
+    return RUN_ON(stream, await, OPERATION_SYNC_STREAM, .timeout = timeout_ns);
 }
 
 axle_status axle_stream_call(axle_stream *stream, axle_host_fn function, void *user)
@@ -69,5 +75,5 @@ axle_status axle_stream_call(axle_stream *stream, axle_host_fn function, void *u
     REQUIRE_HANDLE(stream, HANDLE_STREAM);
     REQUIRE(function);
     struct command command = {.kind = COMMAND_CALL, .call = {function, user}};
-    return capture_or_submit(stream, &command);
+    return layers_submit(stream, &command);
 }

@@ -1,7 +1,7 @@
 /* The entry points that copy and fill. */
 #include "base/error.h"
 #include "base/sized.h"
-#include "graph/capture_commands.h"
+#include "layers/layers.h"
 #include "stream/direct.h"
 
 #include <string.h>
@@ -9,6 +9,11 @@
 static axle_status check_same_runtime(const axle_device *a, const axle_device *b)
 {
     return a && b && a->runtime != b->runtime ? device_mismatch(a, a->name, b, b->name) : AXLE_OK;
+}
+
+static axle_status copy_now(const struct operation *operation)
+{
+    return transfer_copy_now(&operation->command->copy);
 }
 
 /* A NULL stream means a blocking copy. */
@@ -33,7 +38,12 @@ static axle_status copy_region(axle_stream *stream, axle_device *dst_device, voi
     if (copy_is_empty(&command.copy))
         return AXLE_OK;
     TRY(copy_prepare(&command.copy));
-    return stream ? capture_or_submit(stream, &command) : transfer_copy_now(&command.copy);
+    if (stream)
+        return layers_submit(stream, &command);
+    if (!dst_device && !src_device) /* of no runtime, and so with no layers */
+        return transfer_copy_now(&command.copy);
+    return RUN(copy_now, OPERATION_BLOCKING_COPY, .device = dst_device ? dst_device : src_device,
+               .command = &command);
 }
 
 static axle_status read_region(const axle_region *region, axle_region *out)
@@ -67,7 +77,7 @@ axle_status axle_stream_copy(axle_stream *stream, axle_device *dst_device, void 
     /* Any other device's handle would have to be checked first. */
     if ((dst_device == device ? src_device == device || !src_device
                               : src_device == device && !dst_device) &&
-        copy_row_is_plain(dst, src, size))
+        copy_row_is_plain(dst, src, size) && !device_has_layers(device))
         position = direct_begin(stream, false);
     if (position) {
         axle_status status = DEVICE_CALL(device, "copy", copy, stream->queue, dst, src, size,
@@ -112,5 +122,5 @@ axle_status axle_stream_fill(axle_stream *stream, void *dst, const void *pattern
     command.kind = COMMAND_FILL;
     command.fill = (struct fill){.dst = dst, .size = size, .pattern_size = pattern_size};
     memcpy(command.fill.pattern, pattern, pattern_size);
-    return capture_or_submit(stream, &command);
+    return layers_submit(stream, &command);
 }

@@ -22,6 +22,7 @@ enum marker_kind {
 
 struct axle_device {
     struct handle handle;
+    bool has_layers; /* as its runtime */
     axle_runtime *runtime;
     struct backend *backend;
     const axle_backend *ops;
@@ -83,6 +84,11 @@ static inline bool device_has_flag(const axle_device *device, uint32_t flag)
 static inline bool device_has_queues(const axle_device *device)
 {
     return device_is_native(device, AXLE_CAPABILITY_QUEUES);
+}
+
+static inline bool device_has_layers(const axle_device *device)
+{
+    return __builtin_expect(device->has_layers, 0);
 }
 
 static inline bool device_is_lost(const axle_device *device)

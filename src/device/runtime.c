@@ -30,6 +30,8 @@ static axle_status add_found_plugin(void *user, const char *name, const char *pa
 
 static void destroy(axle_runtime *runtime)
 {
+    if (runtime->finish_layers)
+        runtime->finish_layers(runtime);
     staging_memory_clear(&runtime->staging);
     for (struct link *link; (link = list_pop(&runtime->backends));)
         backend_destroy(CONTAINER_OF(link, struct backend, link));

@@ -32,6 +32,9 @@ struct axle_runtime {
     struct lock lock;
     struct list backends; /* only grows */
     struct staging_memory staging;
+
+    bool has_layers;                              /* set before it has a device */
+    void (*finish_layers)(axle_runtime *runtime); /* or NULL; before the devices go */
 };
 
 axle_status runtime_create(const axle_runtime_options *options, axle_runtime **out);
