@@ -46,7 +46,7 @@ static axle_status await(const struct operation *operation)
 axle_status axle_device_sync(axle_device *device, uint64_t timeout_ns)
 {
     REQUIRE_HANDLE(device, HANDLE_DEVICE);
-    return RUN(await, OPERATION_SYNC_DEVICE, .device = device, .timeout = timeout_ns);
+    return RUN(device, await, OPERATION_SYNC_DEVICE, .timeout = timeout_ns);
 }
 
 static axle_status open_peer(const struct operation *operation)
@@ -68,7 +68,7 @@ axle_status axle_device_open_peer(axle_device *device, axle_device *peer)
     if (!device_is_peer(device, peer))
         return FAIL(AXLE_ERROR_UNSUPPORTED, "%s cannot reach the memory of %s", device->name,
                     peer->name);
-    return RUN(open_peer, OPERATION_OPEN_PEER, .device = device, .peer = peer);
+    return RUN(device, open_peer, OPERATION_OPEN_PEER, .peer = peer);
 }
 
 axle_status axle_device_get_info(axle_device *device, axle_device_info *out)

@@ -45,8 +45,7 @@ static inline axle_status await(const struct operation *operation)
 axle_status axle_event_sync(axle_event *event, uint64_t timeout_ns)
 {
     REQUIRE_HANDLE(event, HANDLE_EVENT);
-    return RUN(await, OPERATION_SYNC_EVENT, .device = event->device, .event = event,
-               .timeout = timeout_ns);
+    return RUN(event->device, await, OPERATION_SYNC_EVENT, .event = event, .timeout = timeout_ns);
 }
 
 static axle_status measure(const struct operation *operation)
@@ -63,7 +62,7 @@ axle_status axle_event_elapsed(axle_event *start, axle_event *end, int64_t *out_
     if (!start->timed || !end->timed)
         return FAIL(AXLE_ERROR_INVALID_ARGUMENT, "the %s event was made without AXLE_EVENT_TIMING",
                     start->timed ? "end" : "start");
-    return RUN(measure, OPERATION_ELAPSED, .device = end->device, .start = start, .event = end,
+    return RUN(end->device, measure, OPERATION_ELAPSED, .start = start, .event = end,
                .out = out_ns);
 }
 

@@ -22,7 +22,7 @@ axle_status axle_memory_alloc(axle_device *device, size_t size, uint32_t kind, v
 {
     REQUIRE_HANDLE(device, HANDLE_DEVICE);
     REQUIRE(out);
-    return RUN(alloc, OPERATION_ALLOC, .memory_kind = kind, .device = device, .size = size,
+    return RUN(device, alloc, OPERATION_ALLOC, .memory_kind = kind, .size = size,
                .out = (void *)out);
 }
 
@@ -44,7 +44,7 @@ static axle_status check_and_give_up(axle_device *device, void *pointer, enum op
     if (process_exiting() || (!device && !pointer)) /* like a release (P4, P7) */
         return AXLE_OK;
     REQUIRE_HANDLE(device, HANDLE_DEVICE);
-    return pointer ? RUN(give_up, kind, .device = device, .pointer = pointer) : AXLE_OK;
+    return pointer ? RUN(device, give_up, kind, .pointer = pointer) : AXLE_OK;
 }
 
 axle_status axle_memory_free(axle_device *device, void *pointer)
@@ -65,7 +65,7 @@ axle_status axle_memory_register(axle_device *device, void *pointer, size_t size
     REQUIRE(pointer);
     if (size > PTRDIFF_MAX || size > UINTPTR_MAX - (uintptr_t)pointer)
         return FAIL(AXLE_ERROR_INVALID_ARGUMENT, "the size is too large: pointer overflows");
-    return RUN(take_in, OPERATION_REGISTER, .device = device, .pointer = pointer, .size = size);
+    return RUN(device, take_in, OPERATION_REGISTER, .pointer = pointer, .size = size);
 }
 
 axle_status axle_memory_unregister(axle_device *device, void *pointer)

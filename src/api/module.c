@@ -21,7 +21,7 @@ axle_status axle_module_load(axle_device *device, const axle_image *images, uint
         return FAIL(AXLE_ERROR_INVALID_ARGUMENT, "count is 0; a module needs an image");
     if (count > AXLE_MAX_IMAGES)
         return FAIL(AXLE_ERROR_LIMIT, "%u images; the limit is %d", count, AXLE_MAX_IMAGES);
-    return RUN(load, OPERATION_LOAD_MODULE, .device = device, .images = images, .size = count,
+    return RUN(device, load, OPERATION_LOAD_MODULE, .images = images, .size = count,
                .out = (void *)out);
 }
 

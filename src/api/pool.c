@@ -62,8 +62,7 @@ static axle_status trim(const struct operation *operation)
 axle_status axle_pool_trim(axle_pool *pool, uint64_t keep_bytes)
 {
     REQUIRE_HANDLE(pool, HANDLE_POOL);
-    return RUN(trim, OPERATION_TRIM, .device = pool->pools->device, .pool = pool,
-               .size = keep_bytes);
+    return RUN(pool->pools->device, trim, OPERATION_TRIM, .pool = pool, .size = keep_bytes);
 }
 
 axle_status axle_pool_set_limit(axle_pool *pool, uint64_t limit)

@@ -59,5 +59,5 @@ axle_status axle_stream_use(axle_stream *stream, axle_device *device, const void
     REQUIRE(pointer);
     if (device->runtime != stream->device->runtime)
         return device_mismatch(device, "the memory", stream->device, "the stream");
-    return RUN(use, OPERATION_USE, .device = device, .stream = stream, .pointer = (void *)pointer);
+    return RUN(device, use, OPERATION_USE, .stream = stream, .pointer = (void *)pointer);
 }

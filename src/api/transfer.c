@@ -42,7 +42,7 @@ static axle_status copy_region(axle_stream *stream, axle_device *dst_device, voi
         return layers_submit(stream, &command);
     if (!dst_device && !src_device) /* of no runtime, and so with no layers */
         return transfer_copy_now(&command.copy);
-    return RUN(copy_now, OPERATION_BLOCKING_COPY, .device = dst_device ? dst_device : src_device,
+    return RUN(dst_device ? dst_device : src_device, copy_now, OPERATION_BLOCKING_COPY,
                .command = &command);
 }
 

@@ -12,20 +12,14 @@ void layers_note_release(axle_runtime *runtime);
 
 axle_status layers_run(perform_fn perform, const struct operation *operation);
 
-/* With no layer on, the operation is never built, and this costs one branch. */
-__attribute__((always_inline)) static inline axle_status run_operation(perform_fn perform,
-                                                                       struct operation operation)
-{
-    if (!device_has_layers(operation.device))
-        return perform(&operation);
-    struct operation in_memory = operation;
-    return layers_run(perform, &in_memory);
-}
+/* Performs the operation with these fields. With no layer on, the compiler sees all of its uses and
+ * never builds it, so this costs one branch. */
+#define RUN(of_device, perform, ...)                                                    \
+    (device_has_layers(of_device)                                                       \
+         ? layers_run(perform, &(struct operation){__VA_ARGS__, .device = (of_device)}) \
+         : perform(&(struct operation){__VA_ARGS__, .device = (of_device)}))
 
-#define RUN(perform, ...) run_operation(perform, (struct operation){__VA_ARGS__})
-
-/* The same, for an operation on a stream, whose device it is then of. */
-#define RUN_ON(on, perform, ...) RUN(perform, __VA_ARGS__, .device = (on)->device, .stream = (on))
+#define RUN_ON(on, perform, ...) RUN((on)->device, perform, __VA_ARGS__, .stream = (on))
 
 /* A launch, copy, fill or host function, on its way to the graph or the stream. */
 axle_status layers_submit(axle_stream *stream, const struct command *command);
