@@ -56,6 +56,7 @@ typedef struct axle_device_info {
     uint32_t pointer_alignment;  /* that a pointer argument needs (K4) */
     uint32_t max_axis_threads;   /* grid[i] * block[i]; 0 if there is no such limit */
     uint32_t max_cluster_groups; /* the product of a cluster's three sizes */
+    axle_runtime *runtime;       /* may be retained, to keep the device and its memory */
 } axle_device_info;
 
 AXLE_API axle_status axle_device_get_info(axle_device *device, axle_device_info *out);

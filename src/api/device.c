@@ -87,6 +87,7 @@ axle_status axle_device_get_info(axle_device *device, axle_device_info *out)
         .target = about->target,
         .total_memory = about->total_memory,
         .max_allocation = about->max_allocation,
+        .runtime = device->runtime,
         .index = device->index,
         .compute_units = about->compute_units,
         .max_group_threads = about->max_group_threads,
@@ -98,7 +99,7 @@ axle_status axle_device_get_info(axle_device *device, axle_device_info *out)
     };
     memcpy(info.max_grid, about->max_grid, sizeof info.max_grid);
     memcpy(info.max_block, about->max_block, sizeof info.max_block);
-    return SIZED_WRITE(out, &info, axle_device_info, max_cluster_groups);
+    return SIZED_WRITE(out, &info, axle_device_info, runtime);
 }
 
 axle_status axle_device_capability(axle_device *device, uint32_t capability, uint32_t *out)
