@@ -11,7 +11,7 @@ add_library(axle SHARED
   loader/driver.c loader/elf_file.c loader/library_check.c loader/plugin.c loader/search.c
   sched/loops.c sched/progress.c sched/workers.c
   device/allocations.c device/backend.c device/channel.c device/copy.c device/device.c device/find.c
-  device/marker_pool.c device/module.c device/runtime.c device/signatures.c device/transfer.c
+  device/marker_pool.c device/module.c device/quarantine.c device/runtime.c device/signatures.c device/transfer.c
   device/staging.c device/staging_memory.c device/usual_launch.c
   stream/afterwards.c stream/command_buffer.c stream/event.c stream/execute.c stream/flight.c
   stream/flight_list.c stream/host_queue.c stream/late_free.c stream/marker.c
@@ -20,7 +20,12 @@ add_library(axle SHARED
   pool/alloc.c pool/block_table.c pool/free.c pool/lifetime.c pool/lookup.c pool/pending.c
   pool/pool.c pool/ranges.c pool/search.c pool/segments.c pool/sweep.c
   graph/capture.c graph/capture_commands.c graph/dot.c graph/graph.c graph/mirror.c
+  check/buffers.c check/check.c check/commands.c check/deed.c check/findings.c check/handles.c
+  check/history.c check/leaks.c check/lives.c check/moment.c check/plans.c check/records.c
+  check/registry.c check/replays.c check/spans.c check/strands.c check/touches.c check/trail.c
+  check/visit.c
   layers/layers.c
+  api/check.c
   api/device.c api/event.c api/graph.c api/launch.c api/launch_check.c api/memory.c api/module.c
   api/native.c api/pool.c api/runtime.c api/stream.c api/stream_memory.c api/transfer.c)
 add_library(Axle::axle ALIAS axle)

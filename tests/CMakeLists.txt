@@ -14,7 +14,7 @@ axle_needs("the tests" "CMocka (libcmocka-dev)" AXLE_HAVE_cmocka)
 # Tests see PoCL alone: no other vendor's library, and nothing of the user's settings.
 set(test_environment
   OCL_ICD_VENDORS=pocl.icd POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/pocl-cache AXLE_OPENCL_MEMORY=
-  AXLE_BACKEND_PATH= AXLE_CPU_THREADS= AXLE_DEVICE= AXLE_LOG= AXLE_SIM_KERNELS=
+  AXLE_BACKEND_PATH= AXLE_CHECK= AXLE_CPU_THREADS= AXLE_DEVICE= AXLE_LOG= AXLE_SIM_KERNELS=
   CUDA_HOME= CUDA_PATH= ROCM_PATH= HIP_PATH= PPU_SDK= PPU_HOME= MUSA_ROOT= MUSA_HOME= MUSA_PATH=
   # LeakSanitizer may misjudge the bounds of a plugin's thread-local variables, and crash on them.
   ASAN_OPTIONS=allocator_may_return_null=1:intercept_tls_get_addr=0

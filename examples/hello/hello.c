@@ -27,7 +27,8 @@ int main(int argc, char **argv) /* ./hello cpu, ./hello opencl, or ./hello for t
         return 1;
     }
     printf("999 squared is %d\n", result[999]);
+    axle_memory_free(device, buffer);
     axle_module_release(module);
     axle_stream_release(stream);
-    axle_runtime_release(runtime); /* frees the buffer too */
+    axle_runtime_release(runtime);
 }

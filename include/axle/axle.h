@@ -12,6 +12,7 @@
 #define AXLE_AXLE_H
 
 #include <axle/base.h>
+#include <axle/check.h>
 #include <axle/device.h>
 #include <axle/event.h>
 #include <axle/graph.h>

@@ -9,7 +9,7 @@ extern "C" {
 #endif
 
 enum {
-    AXLE_LOG_ERROR = 1,   /* a stream failed */
+    AXLE_LOG_ERROR = 1,   /* a stream failed, or the checker found a mistake */
     AXLE_LOG_WARNING = 2, /* a plugin or a device was skipped */
     AXLE_LOG_INFO = 3,    /* a backend started */
     AXLE_LOG_DEBUG = 4    /* the directories searched, the image chosen */
@@ -21,7 +21,12 @@ typedef void (*axle_log_fn)(void *user, uint32_t level, const char *message);
 
 enum {
     /* Search neither AXLE_BACKEND_PATH nor the directory beside the library. */
-    AXLE_RUNTIME_NO_DEFAULT_PATH = 1
+    AXLE_RUNTIME_NO_DEFAULT_PATH = 1,
+    /* As AXLE_CHECK=1: races between streams, bad pointers, released handles and leaks go to the
+     * log, and the call is refused. */
+    AXLE_RUNTIME_CHECK = 2,
+    /* As AXLE_CHECK=warn: the same, but the call goes ahead wherever it would unchecked. */
+    AXLE_RUNTIME_CHECK_WARN = 4
 };
 
 typedef struct axle_runtime_options {
@@ -34,7 +39,7 @@ typedef struct axle_runtime_options {
 } axle_runtime_options;
 
 /* Lists the plugins, but loads none and starts no thread (P2). Options may be NULL.
- * AXLE_ERROR_INVALID_ARGUMENT: AXLE_CPU_THREADS or AXLE_LOG has a value that makes no sense. */
+ * AXLE_ERROR_INVALID_ARGUMENT: a setting such as AXLE_LOG has a value that makes no sense. */
 AXLE_API axle_status axle_runtime_create(const axle_runtime_options *options, axle_runtime **out);
 AXLE_API axle_status axle_runtime_retain(axle_runtime *runtime);
 

@@ -2,6 +2,7 @@
 #include "stream/event.h"
 #include "base/error.h"
 #include "base/sized.h"
+#include "check/check.h"
 #include "graph/capture_commands.h"
 #include "layers/layers.h"
 #include "stream/marker.h"
@@ -12,17 +13,19 @@ axle_status axle_event_create(axle_device *device, uint32_t flags, axle_event **
     REQUIRE_HANDLE(device, HANDLE_DEVICE);
     REQUIRE(out);
     TRY(check_flags(flags, AXLE_EVENT_TIMING, "flags"));
-    return event_create(device, flags & AXLE_EVENT_TIMING, out);
+    TRY(event_create(device, flags & AXLE_EVENT_TIMING, out));
+    return check_note_held(*out, HANDLE_EVENT);
 }
 
 axle_status axle_event_retain(axle_event *event)
 {
-    return handle_retain(event, HANDLE_EVENT, "event");
+    TRY(handle_retain(event, HANDLE_EVENT, "event"));
+    return check_note_held(event, HANDLE_EVENT);
 }
 
 void axle_event_release(axle_event *event)
 {
-    if (handle_release(event, HANDLE_EVENT))
+    if (check_allows_release(event, HANDLE_EVENT) && handle_release(event, HANDLE_EVENT))
         event_destroy(event);
 }
 

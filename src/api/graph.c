@@ -1,6 +1,7 @@
 /* The entry points of axle/graph.h. */
 #include "api/launch_check.h"
 #include "base/sized.h"
+#include "check/check.h"
 #include "graph/capture.h"
 #include "graph/dot.h"
 #include "layers/layers.h"
@@ -66,12 +67,14 @@ axle_status axle_stream_replay(axle_stream *stream, axle_graph *graph)
 
 axle_status axle_graph_retain(axle_graph *graph)
 {
-    return handle_retain(graph, HANDLE_GRAPH, "graph");
+    TRY(handle_retain(graph, HANDLE_GRAPH, "graph"));
+    return check_note_held(graph, HANDLE_GRAPH);
 }
 
 void axle_graph_release(axle_graph *graph)
 {
-    graph_unref(graph);
+    if (check_allows_release(graph, HANDLE_GRAPH))
+        graph_unref(graph);
 }
 
 axle_status axle_graph_get_info(axle_graph *graph, axle_graph_info *out)

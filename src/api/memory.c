@@ -62,9 +62,7 @@ axle_status axle_memory_register(axle_device *device, void *pointer, size_t size
     REQUIRE_HANDLE(device, HANDLE_DEVICE);
     if (size == 0)
         return AXLE_OK;
-    REQUIRE(pointer);
-    if (size > PTRDIFF_MAX || size > UINTPTR_MAX - (uintptr_t)pointer)
-        return FAIL(AXLE_ERROR_INVALID_ARGUMENT, "the size is too large: pointer overflows");
+    TRY(allocations_check_range(pointer, size));
     return RUN(device, take_in, OPERATION_REGISTER, .pointer = pointer, .size = size);
 }
 

@@ -2,6 +2,7 @@
 #include "device/module.h"
 #include "base/error.h"
 #include "base/sized.h"
+#include "check/check.h"
 #include "layers/layers.h"
 #include "stream/release.h"
 
@@ -21,18 +22,20 @@ axle_status axle_module_load(axle_device *device, const axle_image *images, uint
         return FAIL(AXLE_ERROR_INVALID_ARGUMENT, "count is 0; a module needs an image");
     if (count > AXLE_MAX_IMAGES)
         return FAIL(AXLE_ERROR_LIMIT, "%u images; the limit is %d", count, AXLE_MAX_IMAGES);
-    return RUN(device, load, OPERATION_LOAD_MODULE, .images = images, .size = count,
-               .out = (void *)out);
+    TRY(RUN(device, load, OPERATION_LOAD_MODULE, .images = images, .size = count,
+            .out = (void *)out));
+    return check_note_held(*out, HANDLE_MODULE);
 }
 
 axle_status axle_module_retain(axle_module *module)
 {
-    return handle_retain(module, HANDLE_MODULE, "module");
+    TRY(handle_retain(module, HANDLE_MODULE, "module"));
+    return check_note_held(module, HANDLE_MODULE);
 }
 
 void axle_module_release(axle_module *module)
 {
-    if (handle_release(module, HANDLE_MODULE))
+    if (check_allows_release(module, HANDLE_MODULE) && handle_release(module, HANDLE_MODULE))
         release_module(module);
 }
 

@@ -1,5 +1,6 @@
 /* The entry points that take a pool alone. */
 #include "base/sized.h"
+#include "check/check.h"
 #include "layers/layers.h"
 #include "pool/lifetime.h"
 #include "pool/segments.h"
@@ -12,19 +13,20 @@ axle_status axle_pool_create(axle_device *device, const axle_pool_options *optio
     if (options)
         TRY(SIZED_READ(&ours, options, axle_pool_options, limit));
     TRY(check_flags(ours.flags, AXLE_POOL_PLAIN_MEMORY, "flags"));
-    return pool_create(device, ours.flags, ours.limit, out);
+    TRY(pool_create(device, ours.flags, ours.limit, out));
+    return check_note_held(*out, HANDLE_POOL);
 }
 
 axle_status axle_pool_retain(axle_pool *pool)
 {
     REQUIRE_HANDLE(pool, HANDLE_POOL);
     pool_ref(pool);
-    return AXLE_OK;
+    return check_note_held(pool, HANDLE_POOL);
 }
 
 void axle_pool_release(axle_pool *pool)
 {
-    if (handle_usable(pool, HANDLE_POOL))
+    if (check_allows_release(pool, HANDLE_POOL) && handle_usable(pool, HANDLE_POOL))
         pool_unref(pool);
 }
 

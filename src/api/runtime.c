@@ -2,6 +2,7 @@
 #include "device/runtime.h"
 #include "base/error.h"
 #include "base/sized.h"
+#include "check/check.h"
 #include "device/backend.h"
 #include "layers/layers.h"
 
@@ -16,7 +17,9 @@ axle_status axle_runtime_create(const axle_runtime_options *options, axle_runtim
     axle_runtime_options ours = {0};
     if (options)
         TRY(SIZED_READ(&ours, options, axle_runtime_options, reserved));
-    TRY(check_flags(ours.flags, AXLE_RUNTIME_NO_DEFAULT_PATH, "flags"));
+    TRY(check_flags(ours.flags,
+                    AXLE_RUNTIME_NO_DEFAULT_PATH | AXLE_RUNTIME_CHECK | AXLE_RUNTIME_CHECK_WARN,
+                    "flags"));
     TRY(check_flags(ours.reserved, 0, "reserved"));
     axle_runtime *runtime;
     TRY(runtime_create(&ours, &runtime));
@@ -35,7 +38,7 @@ axle_status axle_runtime_retain(axle_runtime *runtime)
 
 void axle_runtime_release(axle_runtime *runtime)
 {
-    if (handle_release(runtime, HANDLE_RUNTIME)) {
+    if (check_allows_release(runtime, HANDLE_RUNTIME) && handle_release(runtime, HANDLE_RUNTIME)) {
         layers_note_release(runtime);
         log_detach_callback(&runtime->log);
         runtime_unref(runtime);

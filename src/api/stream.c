@@ -1,6 +1,7 @@
 /* The entry points for a stream's life, and for host functions. */
 #include "base/error.h"
 #include "base/sized.h"
+#include "check/check.h"
 #include "graph/capture.h"
 #include "layers/layers.h"
 #include "stream/release.h"
@@ -19,7 +20,8 @@ static axle_status create(axle_device *device, const axle_stream_options *option
         return FAIL(AXLE_ERROR_UNSUPPORTED,
                     "priority %d is unknown; use AXLE_PRIORITY_LOW, _NORMAL or _HIGH",
                     ours.priority);
-    return stream_create(device, &ours, native, out);
+    TRY(stream_create(device, &ours, native, out));
+    return check_note_held(*out, HANDLE_STREAM);
 }
 
 axle_status axle_stream_create(axle_device *device, const axle_stream_options *options,
@@ -39,12 +41,13 @@ axle_status axle_stream_adopt(axle_device *device, void *native_stream,
 
 axle_status axle_stream_retain(axle_stream *stream)
 {
-    return handle_retain(stream, HANDLE_STREAM, "stream");
+    TRY(handle_retain(stream, HANDLE_STREAM, "stream"));
+    return check_note_held(stream, HANDLE_STREAM);
 }
 
 void axle_stream_release(axle_stream *stream)
 {
-    if (handle_release(stream, HANDLE_STREAM))
+    if (check_allows_release(stream, HANDLE_STREAM) && handle_release(stream, HANDLE_STREAM))
         release_stream(stream);
 }
 

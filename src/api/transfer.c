@@ -1,6 +1,7 @@
 /* The entry points that copy and fill. */
 #include "base/error.h"
 #include "base/sized.h"
+#include "check/check.h"
 #include "layers/layers.h"
 #include "stream/direct.h"
 
@@ -40,8 +41,10 @@ static axle_status copy_region(axle_stream *stream, axle_device *dst_device, voi
     TRY(copy_prepare(&command.copy));
     if (stream)
         return layers_submit(stream, &command);
-    if (!dst_device && !src_device) /* of no runtime, and so with no layers */
+    if (!dst_device && !src_device) {
+        TRY(check_host_copy(&command));
         return transfer_copy_now(&command.copy);
+    }
     return RUN(dst_device ? dst_device : src_device, copy_now, OPERATION_BLOCKING_COPY,
                .command = &command);
 }

@@ -21,9 +21,21 @@ struct handle {
     atomic_uint type;
     unsigned epoch;
     atomic_uint user_refs;
+    uint32_t checker_id; /* its runtime's; 0 if that has none */
 };
 
-void handle_init(struct handle *handle, enum handle_type type);
+/* It belongs to the owner's runtime. A runtime has no owner. */
+void handle_init(struct handle *handle, enum handle_type type, const struct handle *owner);
+
+/* Frees the memory that starts with a handle. A checked one stays readable for a while, so that its
+ * use is refused. */
+void handle_free(struct handle *handle);
+
+/* "a stream" */
+const char *handle_type_name(unsigned type);
+
+/* The function words the refusal of a checked handle that was released. */
+void handle_watch_released(void (*function)(const struct handle *handle, enum handle_type type));
 
 /* Sets the message for a handle that is not usable. */
 axle_status handle_refuse(const void *pointer, enum handle_type type, const char *name)
@@ -34,6 +46,15 @@ static inline bool handle_usable(const void *pointer, enum handle_type type)
     const struct handle *handle = pointer;
     return handle && (uintptr_t)pointer % sizeof(void *) == 0 &&
            atomic_load_explicit(&handle->type, memory_order_relaxed) == (unsigned)type &&
+           handle->epoch == atomic_load_explicit(&process_epoch, memory_order_relaxed);
+}
+
+/* Takes anything that a program may pass for a handle. */
+static inline bool handle_is_checked(const void *pointer)
+{
+    const struct handle *handle = pointer;
+    return handle && (uintptr_t)pointer % sizeof(void *) == 0 &&
+           __builtin_expect(handle->checker_id != 0, 0) &&
            handle->epoch == atomic_load_explicit(&process_epoch, memory_order_relaxed);
 }
 

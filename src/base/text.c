@@ -52,6 +52,17 @@ bool text_equals(struct text text, const char *lower_case)
     return true;
 }
 
+bool text_to_switch(struct text text, bool *out)
+{
+    static const char words[][6] = {"0", "1", "off", "on", "no", "yes", "false", "true"};
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
+        if (text_equals(text, words[i])) {
+            *out = i % 2;
+            return true;
+        }
+    return false;
+}
+
 bool text_to_number(struct text text, uint32_t *out)
 {
     uint64_t value = 0;

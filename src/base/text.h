@@ -26,6 +26,9 @@ struct text text_split(struct text *rest, char separator);
 
 bool text_equals(struct text text, const char *lower_case);
 
+/* 1, on, yes or true; 0, off, no or false. */
+bool text_to_switch(struct text text, bool *out);
+
 /* Decimal digits only. */
 bool text_to_number(struct text text, uint32_t *out);
 

@@ -1,6 +1,7 @@
 #include "device/allocations.h"
 
 #include "base/error.h"
+#include "device/quarantine.h"
 
 #include <inttypes.h>
 #include <search.h>
@@ -67,20 +68,20 @@ static struct source source_of(const axle_device *device, uint32_t kind)
 static axle_status acquire(axle_device *device, struct allocation *allocation)
 {
     struct source source = source_of(device, allocation->kind);
+    size_t size = allocation->size;
+    size += allocation->is_guarded ? allocations_guard_size(device, size) : 0;
     size_t padding = 0;
     if (allocation->is_range) {
-        TRY(DEVICE_CALL(device, "reserve addresses", range_reserve, allocation->size,
-                        &allocation->backing));
+        TRY(DEVICE_CALL(device, "reserve addresses", range_reserve, size, &allocation->backing));
     } else if (!source.allocate) {
-        if (posix_memalign(&allocation->backing, AXLE_MEMORY_ALIGNMENT, allocation->size) != 0)
+        if (posix_memalign(&allocation->backing, AXLE_MEMORY_ALIGNMENT, size) != 0)
             return FAIL(AXLE_ERROR_OUT_OF_MEMORY, "cannot allocate %zu bytes of host memory",
                         allocation->size);
     } else {
         if (device->about.allocation_alignment < AXLE_MEMORY_ALIGNMENT)
             padding = AXLE_MEMORY_ALIGNMENT - device->about.allocation_alignment;
         TRY(device_result(
-            device,
-            source.allocate(device->about.handle, allocation->size + padding, &allocation->backing),
+            device, source.allocate(device->about.handle, size + padding, &allocation->backing),
             "allocate"));
     }
     if (!allocation->backing)
@@ -109,12 +110,6 @@ static axle_status give_back(axle_device *device, struct allocation *allocation)
     return device_result(device, status, "free memory");
 }
 
-static uint64_t counted_size(const struct allocation *allocation)
-{
-    bool counts = allocation->kind == AXLE_MEMORY_DEVICE || allocation->kind == AXLE_MEMORY_SHARED;
-    return allocation->is_range ? allocation->mapped : counts ? allocation->size : 0;
-}
-
 /* AXLE_ERROR_INVALID_STATE, with no message, if it overlaps another. */
 static axle_status add_record(axle_device *device, struct allocation *allocation)
 {
@@ -122,7 +117,7 @@ static axle_status add_record(axle_device *device, struct allocation *allocation
     struct allocation **node = tsearch(allocation, &device->allocations, compare_ranges);
     bool recorded = node && *node == allocation;
     if (recorded)
-        device->allocated += counted_size(allocation);
+        device->allocated += allocation_counted_size(allocation);
     lock_release(&device->memory_lock);
     if (!node)
         return FAIL_NO_MEMORY("an allocation's record");
@@ -133,7 +128,7 @@ static void remove_record(axle_device *device, struct allocation *allocation)
 {
     lock_acquire(&device->memory_lock);
     tdelete(allocation, &device->allocations, compare_ranges);
-    device->allocated -= counted_size(allocation);
+    device->allocated -= allocation_counted_size(allocation);
     lock_release(&device->memory_lock);
 }
 
@@ -165,6 +160,8 @@ static axle_status create(axle_device *device, struct allocation wanted, struct 
     *allocation = wanted;
     allocation->claimed = true;
     axle_status status = acquire(device, allocation);
+    if (status == AXLE_ERROR_OUT_OF_MEMORY && quarantine_empty(device))
+        status = acquire(device, allocation);
     if (status != AXLE_OK) {
         free(allocation);
         return status;
@@ -192,7 +189,9 @@ axle_status allocations_create(axle_device *device, size_t size, uint32_t kind, 
         return AXLE_OK;
     }
     struct allocation *allocation;
-    TRY(create(device, (struct allocation){.size = size, .kind = kind}, &allocation));
+    struct allocation wanted = {
+        .size = size, .kind = kind, .is_guarded = device->handle.checker_id};
+    TRY(create(device, wanted, &allocation));
     *out = allocation->base;
     allocations_unclaim(device, allocation);
     return AXLE_OK;
@@ -221,7 +220,10 @@ static void count_mapped(axle_device *device, struct allocation *range, size_t c
 axle_status allocations_map(axle_device *device, struct allocation *range, void *address,
                             size_t size)
 {
-    TRY(DEVICE_CALL(device, "allocate", range_map, address, size));
+    axle_status status = DEVICE_CALL(device, "allocate", range_map, address, size);
+    if (status == AXLE_ERROR_OUT_OF_MEMORY && quarantine_empty(device))
+        status = DEVICE_CALL(device, "allocate", range_map, address, size);
+    TRY(status);
     count_mapped(device, range, size);
     return AXLE_OK;
 }
@@ -252,6 +254,14 @@ struct segment *allocations_find_segment(axle_device *device, const void *pointe
     struct segment *segment = allocation ? allocation->segment : NULL;
     lock_release(&device->memory_lock);
     return segment;
+}
+
+axle_status allocations_check_range(const void *pointer, size_t size)
+{
+    REQUIRE(pointer);
+    if (size > PTRDIFF_MAX || size > UINTPTR_MAX - (uintptr_t)pointer)
+        return FAIL(AXLE_ERROR_INVALID_ARGUMENT, "the size is too large: pointer overflows");
+    return AXLE_OK;
 }
 
 axle_status allocations_register(axle_device *device, void *pointer, size_t size)
@@ -312,6 +322,8 @@ void allocations_unclaim(axle_device *device, struct allocation *allocation)
 
 axle_status allocations_destroy(axle_device *device, struct allocation *allocation)
 {
+    if (quarantine_admit(device, allocation))
+        return AXLE_OK;
     remove_record(device, allocation);
     return give_back(device, allocation);
 }
@@ -324,6 +336,14 @@ bool allocations_find(axle_device *device, const void *pointer, struct allocatio
         *out = *allocation;
     lock_release(&device->memory_lock);
     return allocation != NULL;
+}
+
+bool allocations_hold(axle_device *device, const void *pointer)
+{
+    lock_acquire(&device->memory_lock);
+    bool held = find(device, pointer) != NULL;
+    lock_release(&device->memory_lock);
+    return held;
 }
 
 axle_status allocations_report(axle_device *device, axle_memory_info *out)
@@ -345,6 +365,10 @@ axle_status allocations_report(axle_device *device, axle_memory_info *out)
 
 void allocations_clear(axle_device *device)
 {
-    while (device->allocations) /* a tree's node starts with its key */
-        allocations_destroy(device, *(struct allocation **)device->allocations);
+    while (device->allocations) {
+        /* A tree's node starts with its key. */
+        struct allocation *allocation = *(struct allocation **)device->allocations;
+        remove_record(device, allocation);
+        give_back(device, allocation);
+    }
 }

@@ -13,7 +13,26 @@ struct allocation {
     struct segment *segment; /* a pool's record of it */
     bool is_range;
     size_t mapped; /* of a range; under the device's memory_lock */
+
+    bool is_guarded;  /* the program's own, in a checked runtime */
+    bool was_freed;   /* and went into quarantine */
+    struct link link; /* in there */
 };
+
+/* What it adds to the device's `allocated`. */
+static inline uint64_t allocation_counted_size(const struct allocation *allocation)
+{
+    bool counts = !allocation->was_freed && (allocation->kind == AXLE_MEMORY_DEVICE ||
+                                             allocation->kind == AXLE_MEMORY_SHARED);
+    return allocation->is_range ? allocation->mapped : counts ? allocation->size : 0;
+}
+
+/* The bytes after a guarded allocation that are sure to belong to nothing else. */
+static inline size_t allocations_guard_size(const axle_device *device, size_t size)
+{
+    uint64_t most = device->about.max_allocation;
+    return size < most && most - size >= AXLE_MEMORY_ALIGNMENT ? AXLE_MEMORY_ALIGNMENT : 0;
+}
 
 axle_status allocations_create(axle_device *device, size_t size, uint32_t kind, void **out);
 
@@ -36,7 +55,10 @@ struct segment *allocations_find_segment(axle_device *device, const void *pointe
 axle_status allocations_refuse_size(const axle_device *device, size_t size, uint64_t most)
     __attribute__((cold));
 
-/* The range is not empty and does not wrap around. It is undone like an allocation. */
+/* Refuses NULL, and a range that wraps around. */
+axle_status allocations_check_range(const void *pointer, size_t size);
+
+/* The range is checked, and not empty. It is undone like an allocation. */
 axle_status allocations_register(axle_device *device, void *pointer, size_t size);
 
 /* A free has two steps, so that a stream can take the second later. The first can be undone. */
@@ -47,6 +69,9 @@ axle_status allocations_destroy(axle_device *device, struct allocation *allocati
 
 /* Copies the record of the live allocation that pointer points into. */
 bool allocations_find(axle_device *device, const void *pointer, struct allocation *out);
+
+/* Whether Axle has that address from the driver, be it live or not. */
+bool allocations_hold(axle_device *device, const void *pointer);
 
 axle_status allocations_report(axle_device *device, axle_memory_info *out);
 

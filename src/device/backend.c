@@ -288,7 +288,7 @@ void backend_destroy(struct backend *backend)
         device_finish(&backend->devices[i]);
     if (backend->device_count)
         backend->table.close(backend->state);
-    free(backend->devices);
+    handle_free((struct handle *)backend->devices);
     free(backend->reason);
     free(backend->path);
     free(backend->name);

@@ -67,11 +67,6 @@ static void merge_dimensions(struct copy *copy)
     }
 }
 
-static bool is_unified(const axle_device *device)
-{
-    return !device || (device->about.flags & AXLE_BACKEND_DEVICE_UNIFIED_ADDRESSES);
-}
-
 /* Each side's rows rise in address, so one pass through both finds any shared byte. */
 static bool rows_overlap(const struct copy *copy)
 {
@@ -100,7 +95,7 @@ axle_status copy_prepare(struct copy *copy)
     uintptr_t dst = (uintptr_t)copy->dst.address;
     uintptr_t src = (uintptr_t)copy->src.address;
     bool one_space = copy->dst.device == copy->src.device ||
-                     (is_unified(copy->dst.device) && is_unified(copy->src.device));
+                     (device_is_unified(copy->dst.device) && device_is_unified(copy->src.device));
     if (one_space && dst < src + src_span && src < dst + dst_span && rows_overlap(copy))
         return FAIL(AXLE_ERROR_INVALID_ARGUMENT, "dst (%p) and src (%p) overlap",
                     (void *)copy->dst.address, (void *)copy->src.address);

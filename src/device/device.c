@@ -100,7 +100,7 @@ static axle_status check_launch_limits(const axle_device *device)
 
 axle_status device_init(axle_device *device, struct backend *backend, uint32_t index)
 {
-    handle_init(&device->handle, HANDLE_DEVICE);
+    handle_init(&device->handle, HANDLE_DEVICE, &backend->runtime->handle);
     device->has_layers = backend->runtime->has_layers;
     device->runtime = backend->runtime;
     device->backend = backend;

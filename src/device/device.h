@@ -45,6 +45,8 @@ struct axle_device {
     struct lock memory_lock;
     void *allocations; /* a tsearch tree */
     uint64_t allocated;
+    struct list quarantine; /* oldest first */
+    uint64_t quarantined_bytes, quarantined_count;
     _Atomic(struct pools *) pools; /* made on first use, with the function that frees them */
     void (*finish_pools)(struct pools *pools);
 
@@ -100,6 +102,12 @@ static inline bool device_is_lost(const axle_device *device)
 static inline bool device_is_host(const axle_device *device)
 {
     return !device || (device->about.flags & AXLE_BACKEND_DEVICE_IS_HOST);
+}
+
+/* Whether its addresses are the host's. NULL stands for the host. */
+static inline bool device_is_unified(const axle_device *device)
+{
+    return !device || (device->about.flags & AXLE_BACKEND_DEVICE_UNIFIED_ADDRESSES);
 }
 
 /* Whether the device's backend can copy between the two. The other may be NULL. */

@@ -121,7 +121,7 @@ axle_status module_load(axle_device *device, const axle_image *images, uint32_t 
         free(module);
         return status;
     }
-    handle_init(&module->handle, HANDLE_MODULE);
+    handle_init(&module->handle, HANDLE_MODULE, &device->handle);
     runtime_ref(device->runtime);
     *out = module;
     return AXLE_OK;
@@ -137,7 +137,7 @@ static void destroy_kernel(void *pointer)
     axle_kernel *kernel = pointer;
     kernel->device->ops->kernel_destroy(kernel->device->about.handle, kernel->native);
     usual_launch_finish(&kernel->usual);
-    free(kernel);
+    handle_free(&kernel->handle);
 }
 
 static axle_status describe_kernel(const axle_module *module, const axle_backend_kernel *theirs,
@@ -189,7 +189,7 @@ static axle_status create_kernel(axle_module *module, const char *name, axle_ker
         return status;
     }
 
-    handle_init(&kernel->handle, HANDLE_KERNEL);
+    handle_init(&kernel->handle, HANDLE_KERNEL, &module->handle);
     kernel->device = device;
     kernel->info.device = device;
     kernel->info.module = module;
@@ -244,7 +244,7 @@ void module_destroy(axle_module *module)
         device->ops->module_unload(device->about.handle, module->native);
     end_loading(device);
     signatures_clear(&module->signatures);
-    free(module);
+    handle_free(&module->handle);
     process_allow_exit();
     runtime_unref(device->runtime);
 }

@@ -37,7 +37,7 @@ static void destroy(axle_runtime *runtime)
         backend_destroy(CONTAINER_OF(link, struct backend, link));
     workers_remove_client();
     free(runtime->places);
-    free(runtime);
+    handle_free(&runtime->handle);
 }
 
 axle_status runtime_create(const axle_runtime_options *options, axle_runtime **out)
@@ -55,7 +55,7 @@ axle_status runtime_create(const axle_runtime_options *options, axle_runtime **o
         workers_remove_client();
         return FAIL_NO_MEMORY("a runtime");
     }
-    handle_init(&runtime->handle, HANDLE_RUNTIME);
+    handle_init(&runtime->handle, HANDLE_RUNTIME, NULL);
     atomic_init(&runtime->refs, 1);
     runtime->log = log;
 

@@ -33,6 +33,7 @@ struct axle_runtime {
     struct list backends; /* only grows */
     struct staging_memory staging;
 
+    struct checker *checker;                      /* or NULL */
     bool has_layers;                              /* set before it has a device */
     void (*finish_layers)(axle_runtime *runtime); /* or NULL; before the devices go */
 };

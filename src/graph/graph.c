@@ -37,7 +37,7 @@ static void destroy(struct afterwards *end)
     free((void *)graph->awaited);
     free((void *)graph->lane_names);
     free(graph->launches);
-    free(graph);
+    handle_free(&graph->handle);
     runtime_unref(runtime);
 }
 
@@ -53,7 +53,7 @@ axle_status graph_create(axle_device *device, axle_pool *pool, axle_graph **out)
                               .pool = pool,
                               .script = {.device = device, .order = &pool->replays},
                               .end = {.device = device, .run = destroy}};
-        handle_init(&graph->handle, HANDLE_GRAPH);
+        handle_init(&graph->handle, HANDLE_GRAPH, &device->handle);
         runtime_ref(device->runtime);
         pool_begin_capture(graph->pool);
         *out = graph;

@@ -1,23 +1,31 @@
 #include "layers/layers.h"
 
+#include "check/check.h"
 #include "graph/capture_commands.h"
 
 static void finish(axle_runtime *runtime)
 {
-    (void)runtime;
+    if (runtime->checker)
+        check_finish(runtime->checker);
 }
 
 axle_status layers_start(axle_runtime *runtime, const axle_runtime_options *options)
 {
-    (void)options;
     runtime->finish_layers = finish;
-    runtime->has_layers = false;
+    TRY(check_start(runtime, options->flags));
+    runtime->has_layers = runtime->checker != NULL;
     return AXLE_OK;
 }
 
 void layers_note_release(axle_runtime *runtime)
 {
-    (void)runtime;
+    if (runtime->checker)
+        check_report_leaks(runtime->checker);
+}
+
+static axle_status run_checked(perform_fn perform, const struct operation *operation)
+{
+    return perform(operation);
 }
 
 axle_status layers_run(perform_fn perform, const struct operation *operation)
@@ -26,7 +34,9 @@ axle_status layers_run(perform_fn perform, const struct operation *operation)
     runtime_ref(runtime);
     if (operation->stream)
         stream_ref(operation->stream);
-    axle_status status = perform(operation);
+    axle_status status = runtime->checker
+                             ? check_run(runtime->checker, run_checked, perform, operation)
+                             : run_checked(perform, operation);
     if (operation->stream)
         stream_unref(operation->stream);
     runtime_unref(runtime);

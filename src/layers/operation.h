@@ -2,7 +2,7 @@
 #ifndef LAYERS_OPERATION_H
 #define LAYERS_OPERATION_H
 
-#include "stream/command.h"
+#include "stream/stream.h"
 
 /* Each with the fields that it uses besides `device`. */
 enum operation_kind {
@@ -22,10 +22,19 @@ enum operation_kind {
     OPERATION_FREE,          /* pointer, stream or NULL */
     OPERATION_REGISTER,      /* pointer, size */
     OPERATION_UNREGISTER,    /* pointer */
+    OPERATION_MARK_PART,     /* pointer, size */
+    OPERATION_MARK_ACCESS,   /* stream, access */
     OPERATION_USE,           /* stream, pointer; device is the memory's */
     OPERATION_TRIM,          /* pool, size to keep */
     OPERATION_OPEN_PEER,     /* peer */
     OPERATION_LOAD_MODULE    /* images, size as their count, out */
+};
+
+struct access {
+    axle_device *device; /* NULL for the host */
+    const void *pointer;
+    size_t size;
+    bool writes;
 };
 
 /* The runtime and the stream's struct last until the layers are done. Any other handle may have
@@ -38,6 +47,7 @@ struct operation {
     axle_event *event;
     union {
         const struct command *command;
+        const struct access *access;
         axle_native_fn function;
         axle_pool *pool;
         axle_graph *graph;

@@ -8,7 +8,7 @@ enum {
 
 static void init(axle_pool *pool, struct pools *pools, uint64_t limit)
 {
-    handle_init(&pool->handle, HANDLE_POOL);
+    handle_init(&pool->handle, HANDLE_POOL, &pools->device->handle);
     pool->pools = pools;
     pool->limit = limit ? limit : UINT64_MAX;
     list_append(&pools->all, &pool->link);
@@ -87,7 +87,7 @@ void pool_destroy(axle_pool *pool)
         pool_remove_shelf(shelf_of(pool->shelves.first));
     list_remove(&pool->pools->all, &pool->link);
     if (!pool->of_device)
-        free(pool);
+        handle_free(&pool->handle);
 }
 
 void pool_set_limit(axle_pool *pool, uint64_t limit)

@@ -15,7 +15,7 @@ axle_status event_create(axle_device *device, bool timed, axle_event **out)
     axle_event *event = calloc(1, sizeof *event);
     if (!event)
         return FAIL_NO_MEMORY("an event");
-    handle_init(&event->handle, HANDLE_EVENT);
+    handle_init(&event->handle, HANDLE_EVENT, &device->handle);
     event->device = device;
     event->timed = timed;
     runtime_ref(device->runtime);
@@ -27,7 +27,7 @@ void event_destroy(axle_event *event)
 {
     axle_runtime *runtime = event->device->runtime;
     marker_unref((struct marker *)atomic_load(&event->current));
-    free(event);
+    handle_free(&event->handle);
     runtime_unref(runtime);
 }
 

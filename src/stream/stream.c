@@ -24,7 +24,7 @@ static axle_status allocate(axle_device *device, const axle_stream_options *opti
         return FAIL_NO_MEMORY("a stream");
     }
     memset(stream, 0, sizeof *stream);
-    handle_init(&stream->handle, HANDLE_STREAM);
+    handle_init(&stream->handle, HANDLE_STREAM, &device->handle);
     stream->device = device;
     stream->has_queue = device_has_queues(device);
     stream->priority = options->priority;
@@ -73,7 +73,7 @@ void stream_unref(axle_stream *stream)
     free(stream->flight.entries);
     free(stream->failure_message);
     free(stream->label);
-    free(stream);
+    handle_free(&stream->handle);
 }
 
 bool stream_ask_if_captured(axle_stream *stream)

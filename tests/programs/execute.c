@@ -4,6 +4,7 @@
 
 #include <semaphore.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define PATIENCE UINT64_C(30000000000) /* ns */
 #define WORD sizeof(uint32_t)
@@ -120,6 +121,7 @@ static axle_status free_now(struct executor *e, int buffer)
     if (allocator_of(e, buffer))
         return axle_memory_free(allocator_of(e, buffer), e->memory[buffer]);
     free(e->memory[buffer]);
+    e->memory[buffer] = NULL;
     return AXLE_OK;
 }
 
@@ -235,6 +237,8 @@ static axle_status run_on_stream(struct executor *e, axle_stream *stream, const 
         return launch_or_set(e, stream, op);
     case OP_CALL:
         *mix = mix_of(e, op);
+        TRY(axle_stream_mark_access(stream, NULL, mix->src, op->count * WORD, AXLE_ACCESS_READ));
+        TRY(axle_stream_mark_access(stream, NULL, mix->dst, op->count * WORD, AXLE_ACCESS_WRITE));
         return axle_stream_call(stream, mix_on_host, mix);
     case OP_RECORD:
         return axle_stream_record(stream, e->handles[EVENT][op->handle]);
@@ -261,6 +265,7 @@ static axle_status run(struct executor *e, const struct op *op, uint64_t *out_di
         return create(e, op);
     case OP_RELEASE:
         release(op->type, e->handles[op->type][op->handle]);
+        e->handles[op->type][op->handle] = NULL;
         return AXLE_OK;
     case OP_ALLOC:
         return allocate_zeroed(e, op->dst);
@@ -286,6 +291,23 @@ static axle_status run(struct executor *e, const struct op *op, uint64_t *out_di
     }
 }
 
+/* Lets the work of a program that has stopped halfway come to an end. The runtime frees the rest.
+ */
+static void abandon(struct executor *e)
+{
+    for (int i = 0; i < MAX_HANDLES; i++) {
+        sem_post(&e->gates[i]);
+        for (enum handle_type type = 0; type < HANDLE_TYPES; type++)
+            release(type, e->handles[type][i]);
+    }
+    for (int i = 0; i < DEVICES; i++)
+        if (axle_device_sync(e->devices[i], PATIENCE) != AXLE_OK)
+            abort();
+    for (int i = 0; i < e->program->buffer_count; i++)
+        if (!allocator_of(e, i))
+            free(e->memory[i]);
+}
+
 axle_status execute(const struct program *program, axle_device *const devices[DEVICES],
                     struct results *out, int *out_failed)
 {
@@ -295,11 +317,17 @@ axle_status execute(const struct program *program, axle_device *const devices[DE
         e->devices[i] = devices[i];
     for (int i = 0; i < MAX_HANDLES; i++)
         sem_init(&e->gates[i], 0, 0);
-    for (int i = 0; i < program->op_count; i++) {
+    axle_status status = AXLE_OK;
+    for (int i = 0; i < program->op_count && status == AXLE_OK; i++) {
         *out_failed = i;
-        /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): queued work may still point into it */
-        TRY(run(e, &program->ops[i], &out->digests[i]));
+        status = run(e, &program->ops[i], &out->digests[i]);
+    }
+    if (status != AXLE_OK) {
+        char *words = strdup(axle_last_error());
+        abandon(e);
+        axle_fail(status, "%s", words);
+        free(words);
     }
     free(e);
-    return AXLE_OK;
+    return status;
 }

@@ -10,7 +10,7 @@
 bool can_launch(axle_device *device);
 
 /* Stops at the first call that fails or waits in vain, and gives its status and its operation's
- * index. What the program has made by then is left as it is. */
+ * index. Its handles are then released, and its device memory is left to the runtime. */
 axle_status execute(const struct program *program, axle_device *const devices[DEVICES],
                     struct results *out, int *out_failed);
 
