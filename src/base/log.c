@@ -19,7 +19,8 @@ axle_status log_init(axle_log *log, const axle_runtime_options *options)
         log->callback_level = options->log_level ? options->log_level : AXLE_LOG_WARNING;
 
     struct text setting = text_of_setting("AXLE_LOG");
-    if (setting.length == 0)
+    log->is_set = setting.length != 0;
+    if (!log->is_set)
         return AXLE_OK;
     for (; log->stderr_level <= AXLE_LOG_DEBUG; log->stderr_level++)
         if (text_equals(setting, level_names[log->stderr_level]))
@@ -36,6 +37,22 @@ void log_detach_callback(axle_log *log)
     lock_release(&log->lock);
 }
 
+static void print(uint32_t level, const char *message)
+{
+    fprintf(stderr, "axle: %s: %s\n", level_names[level], message);
+}
+
+void log_insist(axle_log *log, uint32_t level, const char *message)
+{
+    lock_acquire(&log->lock);
+    bool unheard = !log->callback && !log->is_set;
+    lock_release(&log->lock);
+    if (unheard)
+        print(level, message);
+    else
+        log_write(log, level, "%s", message);
+}
+
 void log_write(axle_log *log, uint32_t level, const char *format, ...)
 {
     if (level < AXLE_LOG_ERROR || (level > log->callback_level && level > log->stderr_level))
@@ -49,7 +66,7 @@ void log_write(axle_log *log, uint32_t level, const char *format, ...)
         return;
 
     if (level <= log->stderr_level)
-        fprintf(stderr, "axle: %s: %s\n", level_names[level], message);
+        print(level, message);
     lock_acquire(&log->lock);
     if (log->callback && level <= log->callback_level && !process_exiting())
         log->callback(log->user, level, message);

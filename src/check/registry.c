@@ -54,9 +54,6 @@ axle_status check_start(axle_runtime *runtime, uint32_t flags)
         return FAIL_NO_MEMORY("the checker");
     checker->runtime = runtime;
     checker->only_warns = flags & AXLE_RUNTIME_CHECK_WARN;
-    /* Whoever asks for the checker wants to hear from it. */
-    if (!runtime->log.callback && !text_of_setting("AXLE_LOG").length)
-        runtime->log.stderr_level = AXLE_LOG_WARNING;
 
     lock_acquire(&registry.lock);
     runtime->checker = checker;
@@ -118,11 +115,11 @@ void registry_unlock(struct checker *checker, axle_status status)
     checker->gave_up |= gives_up;
     lock_release(&checker->lock);
     if (gives_up)
-        log_write(&checker->runtime->log, AXLE_LOG_ERROR,
-                  "the checker has run out of host memory, and checks nothing from now on");
+        log_insist(&checker->runtime->log, AXLE_LOG_ERROR,
+                   "the checker has run out of host memory, and checks nothing from now on");
 }
 
 void registry_report(struct checker *checker, uint32_t level)
 {
-    log_write(&checker->runtime->log, level, "%s", axle_last_error());
+    log_insist(&checker->runtime->log, level, axle_last_error());
 }
