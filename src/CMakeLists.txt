@@ -42,3 +42,12 @@ set_target_properties(axle PROPERTIES
 include(CheckIPOSupported)
 check_ipo_supported(RESULT can_inline_across_files LANGUAGES C)
 set_target_properties(axle PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE ${can_inline_across_files})
+
+# What runs once for each object, or only in the checker, is built for size.
+file(GLOB seldom_run check/*.c loader/*.c)
+set_source_files_properties(${seldom_run}
+  os/cores.c base/error.c base/log.c base/text.c
+  device/backend.c device/device.c device/find.c device/module.c device/quarantine.c
+  device/runtime.c device/signatures.c graph/capture.c graph/dot.c graph/mirror.c
+  pool/lifetime.c pool/ranges.c pool/segments.c api/device.c api/module.c api/pool.c api/runtime.c
+  PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
