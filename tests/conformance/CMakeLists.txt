@@ -5,9 +5,9 @@ axle_add_kernels(conformance_wide wide_kernels.c)
 add_executable(axle-conformance
   harness/child.c harness/formats.c harness/main.c harness/options.c harness/report.c
   harness/results.c harness/supervisor.c harness/test.c harness/text.c harness/worker.c
-  harness/blocks.c harness/expect.c harness/fixture.c harness/gate.c harness/graphs.c
-  harness/images.c harness/launcher.c
-  across.c
+  harness/blocks.c harness/expect.c harness/fixture.c harness/foreign.c harness/gate.c
+  harness/graphs.c harness/images.c harness/launcher.c
+  across.c adopted_streams.c handles.c runtimes.c shared_waits.c
   allocation.c arguments.c copies.c events.c exit_and_fork.c failures.c host_functions.c
   language.c launch.c launch_shapes.c native.c process.c registered.c release.c shared_streams.c
   streams.c strided.c capabilities.c capabilities_memory.c large.c limits.c threads.c

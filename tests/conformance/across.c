@@ -76,21 +76,10 @@ static axle_device *meet_stranger(struct fixture **f)
     return stranger;
 }
 
-/* Its period is a prime, so a piece in the wrong place shows. Quicker than new_random. */
-static uint8_t *new_data(struct fixture *f, size_t size)
-{
-    const size_t period = 4099;
-    uint8_t *pattern = new_random(f, period);
-    uint8_t *data = new_host(f, size);
-    for (size_t at = 0; at < size; at += period)
-        memcpy(data + at, pattern, size - at < period ? size - at : period);
-    return data;
-}
-
 TEST(M5, any_stream_copies_to_and_from_another_vendor)
 {
     axle_device *stranger = meet_stranger(&f);
-    uint8_t *data = new_data(f, SIZE + 2);
+    uint8_t *data = new_random(f, SIZE + 2);
     char *source = new_copy_on(f, f->device, data, SIZE + 2);
     char *theirs = new_allocation(f, stranger, SIZE, AXLE_MEMORY_DEVICE);
     char *back = new_memory(f, SIZE + 2, 0xEE);
@@ -114,7 +103,7 @@ TEST(M5, large_strided_copy_goes_to_another_vendor_and_back)
     const size_t width = 100003, pitch = 100352, rows = 23, slice = pitch * (rows + 1);
     axle_region there = {sizeof there, 0, {width, rows, 2}, {0}, {pitch, slice}};
     axle_region back = {sizeof back, 0, {width, rows, 2}, {pitch, slice}, {0}};
-    uint8_t *data = new_data(f, 2 * slice);
+    uint8_t *data = new_random(f, 2 * slice);
     uint8_t *model = new_host(f, 2 * slice);
     void *source = new_copy_on(f, f->device, data, 2 * slice);
     void *target = new_copy_on(f, f->device, model, 2 * slice);
@@ -134,7 +123,7 @@ TEST(M5, many_streams_copy_between_two_vendors_at_once)
 {
     const size_t count = 5, size = 2 * MIB + 1;
     axle_device *stranger = meet_stranger(&f);
-    uint8_t *data = new_data(f, count * size);
+    uint8_t *data = new_random(f, count * size);
     char *ours = new_copy_on(f, f->device, data, count * size);
     char *theirs = new_allocation(f, stranger, count * size, AXLE_MEMORY_DEVICE);
     char *back = new_allocation(f, f->device, count * size, AXLE_MEMORY_DEVICE);
@@ -206,7 +195,7 @@ TEST(S6, failed_stream_skips_a_copy_between_vendors)
 TEST(S6, other_vendors_failure_in_a_copy_fails_the_stream_and_not_the_device)
 {
     axle_device *stranger = meet_stranger(&f);
-    uint8_t *data = new_data(f, SIZE);
+    uint8_t *data = new_random(f, SIZE);
     void *ours = new_copy_on(f, f->device, data, SIZE);
     void *theirs = new_copy_on(f, stranger, data, SIZE);
     for (int reads = 0; reads < 2; reads++) {

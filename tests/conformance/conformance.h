@@ -20,6 +20,7 @@
 #include "harness/gate.h"
 #include "harness/graphs.h"
 #include "harness/launcher.h"
+#include "harness/sanitizers.h"
 #include "harness/test.h"
 
 #include <stdlib.h>

@@ -168,7 +168,7 @@ TEST(E3, event_is_recorded_only_on_its_own_device)
 /* Once with the producer held, and once with its work already running. */
 static void expect_wait_orders(struct fixture *f, axle_device *from, axle_device *to)
 {
-    const size_t size = 4 * MIB;
+    const size_t size = LASTING(4 * MIB);
     axle_stream *producer = new_stream_on(f, from);
     axle_stream *consumer = new_stream_on(f, to);
     char *memory = new_allocation(f, from, size, AXLE_MEMORY_DEVICE);

@@ -4,9 +4,7 @@
 
 #include <unistd.h>
 
-#ifndef __has_feature
-#define __has_feature(feature) 0
-#endif
+#define BUSY_SIZE LASTING(4 * MIB)
 
 /* For exit handlers and forked children. */
 static struct {
@@ -33,11 +31,11 @@ static void start_work(struct fixture *f)
 {
     fixture_start(f);
     expect_device_works(f);
-    void *memory = new_memory(f, 4 * MIB, 0);
+    void *memory = new_memory(f, BUSY_SIZE, 0);
     axle_stream *busy = new_stream(f);
     hold_work(f);
     for (int i = 0; i < 200; i++)
-        OK(fill_bytes(busy, memory, (uint8_t)i, 4 * MIB));
+        OK(fill_bytes(busy, memory, (uint8_t)i, BUSY_SIZE));
 }
 
 FRESH_TEST(P4, process_may_exit_with_work_in_flight)
@@ -287,12 +285,12 @@ FRESH_TEST(P5, releasing_an_inherited_adopted_stream_does_nothing)
     require_capability(f, AXLE_CAPABILITY_NATIVE_HANDLES);
     OK(axle_stream_adopt(f->device, handle_of(f->stream), NULL, &f->stream));
     own(f, OWNED_STREAM, f->stream);
-    void *memory = new_memory(f, 4 * MIB, 0);
+    void *memory = new_memory(f, BUSY_SIZE, 0);
     for (uint8_t i = 1; i <= 50; i++)
-        OK(fill_bytes(f->stream, memory, i, 4 * MIB));
+        OK(fill_bytes(f->stream, memory, i, BUSY_SIZE));
     in_forked_child(f, release_inherited_stream);
     FINISH(f->stream);
-    EXPECT_FILLED(f->device, memory, 50, 4 * MIB);
+    EXPECT_FILLED(f->device, memory, 50, BUSY_SIZE);
 }
 
 static void use_a_new_runtime(struct fixture *f)
@@ -321,11 +319,10 @@ static void use_what_the_fork_has_spared(struct fixture *f)
 
 FRESH_TEST(P5, child_of_a_busy_parent_has_the_cpu_and_no_half_started_driver)
 {
-#if defined(__SANITIZE_THREAD__) || __has_feature(thread_sanitizer)
-    skip_test("ThreadSanitizer cannot start threads in the child of a threaded parent");
-#elif defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
-    skip_test("the child of a threaded parent may inherit AddressSanitizer's allocator locked");
-#endif
+    if (UNDER_TSAN)
+        skip_test("ThreadSanitizer cannot start threads in the child of a threaded parent");
+    if (UNDER_ASAN)
+        skip_test("the child of a threaded parent may inherit AddressSanitizer's allocator locked");
     start_work(f);
     in_forked_child(f, use_what_the_fork_has_spared);
 }

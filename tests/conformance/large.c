@@ -4,18 +4,12 @@
 #include <stdio.h>
 #include <sys/mman.h>
 
-#ifndef __has_feature
-#define __has_feature(feature) 0
-#endif
-
 #define FAR ((size_t)1 << 32)
 
 static void require_no_sanitizer(void)
 {
-#if defined(__SANITIZE_THREAD__) || __has_feature(thread_sanitizer) || \
-    defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
-    skip_test("a Sanitizer would need gigabytes to keep track of this memory");
-#endif
+    if (UNDER_TSAN || UNDER_ASAN)
+        skip_test("a Sanitizer would need gigabytes to keep track of this memory");
 }
 
 /* NULL if it does not fit. */

@@ -162,12 +162,12 @@ TEST(V2, native_work_keeps_its_place_in_the_stream)
 {
     const size_t rounds = 40;
     struct command *command = new_command(f);
-    command->memory = new_memory(f, MIB, 0);
+    command->memory = new_memory(f, LASTING(MIB), 0);
     char *seen = new_memory(f, rounds * KIB, 0);
     for (size_t i = 0; i < rounds; i++) {
         if (i % 2)
             new_probe(f, f->stream);
-        OK(fill_bytes(f->stream, command->memory, 0xFF, MIB));
+        OK(fill_bytes(f->stream, command->memory, 0xFF, LASTING(MIB)));
         command->byte = (uint8_t)i;
         OK(call_native(command));
         OK(axle_stream_copy(f->stream, f->device, seen + i * KIB, f->device, command->memory, KIB));

@@ -20,12 +20,12 @@ static struct flight take_off(struct fixture *f, bool held, bool with_kernel)
     struct fixture *twin = new_twin(f);
     axle_module *module = with_kernel ? new_rival(twin) : NULL;
     axle_stream *reader = new_stream(twin);
-    void *memory = new_memory(twin, MIB, 0);
+    void *memory = new_memory(twin, LASTING(MIB), 0);
     struct flight flight = {.twin = twin,
                             .gate = held ? hold(f, twin->stream) : new_gate(f),
                             .result = NEW(f, uint32_t, 1),
                             .expected = module ? RIVAL_MARK : 0x07070707};
-    OK(fill_bytes(twin->stream, memory, 7, MIB));
+    OK(fill_bytes(twin->stream, memory, 7, LASTING(MIB)));
     if (module)
         OK(launch_identify(twin->stream, kernel_of(module, "identify"), memory));
     axle_event *event = new_record(twin, twin->stream);

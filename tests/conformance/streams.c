@@ -38,7 +38,7 @@ TEST(S1, each_copy_sees_the_last_ones_writes)
 
 TEST(S1, small_fill_does_not_overtake_a_large_one)
 {
-    const size_t size = 8 * MIB;
+    const size_t size = LASTING(8 * MIB);
     char *memory = new_allocation(f, f->device, size, AXLE_MEMORY_DEVICE);
     OK(fill_bytes(f->stream, memory, 1, size));
     OK(fill_bytes(f->stream, memory + size - 1, 2, 1));

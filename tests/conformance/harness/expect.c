@@ -52,6 +52,14 @@ void expect_status(const char *place, const char *call, axle_status actual, axle
                 is_failure ? axle_last_error() : "");
 }
 
+/* Far quicker than a loop over the bytes, above all under a sanitizer. */
+static bool repeats(const uint8_t *bytes, size_t size, const uint8_t *pattern, size_t period)
+{
+    if (size <= period)
+        return !size || memcmp(bytes, pattern, size) == 0;
+    return memcmp(bytes, pattern, period) == 0 && memcmp(bytes + period, bytes, size - period) == 0;
+}
+
 void expect_bytes(const char *place, const char *what, axle_device *device, const void *actual,
                   const void *pattern, size_t pattern_size, size_t size)
 {
@@ -66,13 +74,12 @@ void expect_bytes(const char *place, const char *what, axle_device *device, cons
     }
     const uint8_t *bytes = copy ? copy : actual;
     const uint8_t *expected = pattern;
-    size_t i = 0;
-    size_t phase = 0;
-    for (; i < size && bytes[i] == expected[phase]; i++)
-        phase = phase + 1 == pattern_size ? 0 : phase + 1;
+    size_t i = repeats(bytes, size, expected, pattern_size) ? size : 0;
+    while (i < size && bytes[i] == expected[i % pattern_size])
+        i++;
     unsigned found = i < size ? bytes[i] : 0;
     free(copy);
     if (i < size)
         fail_at(place, "expected byte %zu of %zu at %s to be 0x%02x, got 0x%02x", i, size, what,
-                expected[phase], found);
+                expected[i % pattern_size], found);
 }

@@ -282,9 +282,13 @@ size_t random_below(struct fixture *f, size_t bound)
 
 uint8_t *new_random(struct fixture *f, size_t size)
 {
+    /* The period is a prime, so a piece in the wrong place shows. */
+    const size_t period = 65537;
     uint8_t *bytes = new_host(f, size);
-    for (size_t i = 0; i < size; i++)
+    for (size_t i = 0; i < size && i < period; i++)
         bytes[i] = (uint8_t)random_below(f, 256);
+    for (size_t at = period; at < size; at += period)
+        memcpy(bytes + at, bytes, size - at < period ? size - at : period);
     return bytes;
 }
 

@@ -138,7 +138,7 @@ void expect_child_passes(pid_t child)
         FAIL_TEST("expected a forked child to pass, but it exited with %d", WEXITSTATUS(status));
 }
 
-/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+/* NOLINTBEGIN(bugprone-reserved-identifier) */
 /* LLVM, inside a driver, gives a thread a signal stack that AddressSanitizer would try to unmap. */
 AXLE_API const char *__asan_default_options(void);
 const char *__asan_default_options(void)
@@ -152,4 +152,4 @@ const char *__tsan_default_options(void)
 {
     return "atexit_sleep_ms=50";
 }
-/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+/* NOLINTEND(bugprone-reserved-identifier) */
