@@ -49,6 +49,9 @@ function(axle_add_kernels name source)
     target_link_libraries(${image} PRIVATE m)
     set_target_properties(${image} PROPERTIES PREFIX "" SUFFIX .so OUTPUT_NAME ${target}
       LIBRARY_OUTPUT_DIRECTORY ${dir} C_VISIBILITY_PRESET hidden SKIP_BUILD_RPATH ON)
+    if(images) # tools such as clang-tidy would go through the source once for each
+      set_target_properties(${image} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+    endif()
     list(APPEND images ${image})
     list(APPEND embedded "\"cpu-elf\", \"${target}\"" $<TARGET_FILE:${image}>)
   endforeach()

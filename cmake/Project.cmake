@@ -16,6 +16,17 @@ set(AXLE_PROGRAM_RPATH "$ORIGIN/${bin_to_lib}")
 
 find_package(Threads REQUIRED)
 
+# From here on in this folder, axle_add_kernels builds only the GPU images that the simulated drivers
+# take, since each of nvcc's costs a second.
+macro(axle_build_only_simulated_images)
+  set(_axle_sole_CUDA_target sm_90)
+  set(_axle_sole_HIP_target gfx90a)
+endmacro()
+
+if(PROJECT_IS_TOP_LEVEL AND CMAKE_C_FLAGS MATCHES "-fsanitize") # it would not change the others
+  axle_build_only_simulated_images()
+endif()
+
 # Leaves the calling CMakeLists.txt unless every variable after `package` is true.
 macro(axle_needs part package)
   foreach(axle_needed ${ARGN})

@@ -11,6 +11,7 @@ endfunction()
 # The simulator stands in for CUDA 13's runtime alone.
 axle_find_toolkit("the stand-in for cuBLAS" 13 cudart cublas)
 if(AXLE_HAVE_TOOLKIT AND CUDAToolkit_VERSION_MAJOR EQUAL 13 AND TARGET sim_cudart)
+  axle_build_only_simulated_images()
   axle_add_kernels(sgemm_kernels sgemm.c)
   add_library(sim_cublas SHARED cublas.c)
   set_target_properties(sim_cublas PROPERTIES OUTPUT_NAME cublas SOVERSION 13

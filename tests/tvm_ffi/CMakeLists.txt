@@ -5,6 +5,7 @@ if(NOT TARGET axle_tvm_ffi OR NOT TARGET sim_cuda)
 endif()
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
+axle_build_only_simulated_images()
 axle_add_kernels(ffi_kernels kernels.c)
 add_compile_options(-Wno-unused-parameter)
 get_target_property(kernels_dir ffi_kernels AXLE_KERNEL_DIR)

@@ -157,8 +157,9 @@ foreach(name sim sim_graphs sim_undefined)
 endforeach()
 
 function(sim_image file)
-  add_custom_command(OUTPUT ${samples}/${file} COMMAND ${ARGN} ${sample} -o ${samples}/${file}
-    DEPENDS ${sample} VERBATIM)
+  _axle_gpu_launcher(launcher)
+  add_custom_command(OUTPUT ${samples}/${file} DEPENDS ${sample} VERBATIM
+    COMMAND ${launcher} ${ARGN} ${sample} -o ${samples}/${file})
   target_sources(sim_probe PRIVATE ${samples}/${file})
 endfunction()
 
