@@ -11,9 +11,13 @@ endif()
 axle_find(cmocka cmocka.h)
 axle_needs("the tests" "CMocka (libcmocka-dev)" AXLE_HAVE_cmocka)
 
+set(AXLE_POCL_CACHE_DIR ${PROJECT_BINARY_DIR}/pocl-cache CACHE PATH
+  "Where the tests' PoCL keeps compiled kernels. Builds may share it")
+mark_as_advanced(AXLE_POCL_CACHE_DIR)
+
 # Tests see PoCL alone: no other vendor's library, and nothing of the user's settings.
 set(test_environment
-  OCL_ICD_VENDORS=pocl.icd POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/pocl-cache AXLE_OPENCL_MEMORY=
+  OCL_ICD_VENDORS=pocl.icd POCL_CACHE_DIR=${AXLE_POCL_CACHE_DIR} AXLE_OPENCL_MEMORY=
   AXLE_BACKEND_PATH= AXLE_CHECK= AXLE_CPU_THREADS= AXLE_DEVICE= AXLE_LOG= AXLE_SIM_KERNELS=
   CUDA_HOME= CUDA_PATH= ROCM_PATH= HIP_PATH= PPU_SDK= PPU_HOME= MUSA_ROOT= MUSA_HOME= MUSA_PATH=
   # LeakSanitizer may misjudge the bounds of a plugin's thread-local variables, and crash on them.
@@ -23,6 +27,12 @@ set(test_environment
 foreach(vendor CUDA CUDART HIP PPU MUSA LEVEL_ZERO)
   list(APPEND test_environment AXLE_${vendor}_LIBRARY=${PROJECT_BINARY_DIR}/no-such-library.so)
 endforeach()
+
+# These two fill the host queue, which is the same on every device. That takes ThreadSanitizer
+# seconds, so there only the CPU and the mock run them.
+if(CMAKE_C_FLAGS MATCHES "-fsanitize=thread")
+  list(APPEND test_environment WITHOUT=a_million_commands,full_stream_refuses)
+endif()
 
 # axle_test(<name> <label> <command>... [ENVIRONMENT <variable>=<value>...])
 #
@@ -36,6 +46,9 @@ function(axle_test name label)
   endif()
   list(APPEND environment ${arg_ENVIRONMENT}) # the last value counts
   set_tests_properties(${name} PROPERTIES LABELS ${label} ENVIRONMENT "${environment}")
+  if(name MATCHES "^(conformance|guide|suite|report|triton_export)_|_(conformance|spirv|images)$|^processors$")
+    set_tests_properties(${name} PROPERTIES COST 10) # long tests start first, and short ones fill the end
+  endif()
 endfunction()
 
 add_subdirectory(bench)
@@ -55,11 +68,12 @@ set(conform bash ${CMAKE_CURRENT_SOURCE_DIR}/conform.sh)
 set(suite $<TARGET_FILE:axle-conformance>)
 axle_test(conformance_cpu cpu ${conform}
   "capability (clusters|cooperative_launch|graphs|native_handles|peer_copy) " ${suite} --device cpu
-  ENVIRONMENT WITH_GIGABYTES=1)
+  ENVIRONMENT WITH_GIGABYTES=1 WITHOUT=)
 axle_test(conformance_minimal core ${conform} . ${suite} --plugin $<TARGET_FILE:axle_minimal>)
 # The others keep to the order of the rules.
 axle_test(conformance_mock core
-  ${conform} . ${suite} --plugin $<TARGET_FILE:axle_mock> --device mock:0 --seed 1)
+  ${conform} . ${suite} --plugin $<TARGET_FILE:axle_mock> --device mock:0 --seed 1
+  ENVIRONMENT WITHOUT=)
 axle_test(heat_cpu cpu heat --device cpu --size 203 --steps 51 --plates 3)
 if(TARGET axle_opencl)
   add_subdirectory(opencl)

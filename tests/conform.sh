@@ -4,12 +4,15 @@
 #
 # KNOWN_FAILURES names, with commas between, the tests that a driver's own bug fails. Just those
 # must fail. Two tests take seconds for their gigabytes, and run only if WITH_GIGABYTES is set.
+# WITHOUT has filters, with commas between, for more tests to leave out.
 set -euo pipefail
 results=$(mktemp)
 trap 'rm -f "$results"' EXIT
 
 slow=(--exclude sizes_past_32_bits --exclude more_than_the_total)
 [[ ${WITH_GIGABYTES:-} ]] && slow=()
+IFS=, read -ra filters <<<"${WITHOUT:-}"
+slow+=("${filters[@]/#/--exclude=}")
 # These say nothing about the backend.
 reasons="$1|Sanitizer|only cpu-elf has those|GiB to spare"
 

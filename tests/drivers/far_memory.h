@@ -17,7 +17,7 @@ static inline void *far_flip(const void *address)
 }
 
 /* LeakSanitizer cannot follow such addresses. */
-/* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+/* NOLINTNEXTLINE(bugprone-reserved-identifier) */
 __attribute__((weak, visibility("default"))) void __lsan_ignore_object(void *memory);
 
 static inline axle_status far_allocate(const axle_core *core, size_t size, void **out)

@@ -58,13 +58,6 @@ install_and_move() {
     mv "$work/first" "$prefix"
 }
 
-# shorten PROGRAM ARGUMENT...: from now on the installed program gets those arguments too.
-shorten() {
-    mv "$prefix/$1" "$prefix/$1.real"
-    printf '#!/usr/bin/env bash\nexec %q "$@" %s\n' "$prefix/$1.real" "${*:2}" >"$prefix/$1"
-    chmod +x "$prefix/$1"
-}
-
 # reports PATTERN...: each matches a line of the report.
 reports() {
     local pattern

@@ -8,6 +8,8 @@ axle_needs("the Level Zero tests" "the loader (libze-dev)" AXLE_ze_loader_LIBRAR
 
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+set(AXLE_CUDA_TARGETS "") # only SPIR-V is loaded
+set(AXLE_HIP_TARGETS "")
 axle_add_kernels(level_zero_kernels kernels.c)
 
 add_library(level_zero_support STATIC fixture.c harness.c)
@@ -42,7 +44,7 @@ function(full_test name api script)
     AXLE_SIM_ZE_API=${api} AXLE_LEVEL_ZERO_LIBRARY=${AXLE_DEPS_DIR}/ze/lib/libze_loader.so.1
     AXLE_SIM_ZE_POCL=${AXLE_DEPS_DIR}/pocl/lib/libpocl.so.2
     POCL_DEVICES=basic POCL_WORK_GROUP_SPECIALIZATION=0 POCL_SIGFPE_HANDLER=0
-    POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl-cache
+    POCL_CACHE_DIR=${AXLE_POCL_CACHE_DIR}/level-zero
     LD_LIBRARY_PATH=${AXLE_DEPS_DIR}/ze/lib) # a sanitizer's dlopen ignores the loader's run path
   set_tests_properties(${name}_full PROPERTIES LABELS "level_zero;drivers_all" SKIP_RETURN_CODE 77)
 endfunction()
@@ -70,6 +72,11 @@ else()
 endif()
 if(NOT CMAKE_C_FLAGS MATCHES "-fsanitize") # there they would add minutes
   system_test(conformance_level_zero_old 1.1 ${conform} "${skips}${no_kernels}|than 4 GiB" ${suite})
-  full_test(conformance_level_zero_in_order 1.7 under_layer.sh ${conform} ${skips} ${suite})
-  full_test(conformance_level_zero 1.4 under_layer.sh ${conform} ${skips} ${suite})
+  # P4's tests exit with work in flight, so the leak checker's wait for it would be long and in vain.
+  set(exits --without-checker ${conform} ${skips} ${suite} --filter P4)
+  set(others ${conform} ${skips} ${suite} --exclude P4)
+  full_test(conformance_level_zero_in_order 1.7 under_layer.sh ${others})
+  full_test(conformance_level_zero 1.4 under_layer.sh ${others})
+  full_test(exits_level_zero_in_order 1.7 under_layer.sh ${exits})
+  full_test(exits_level_zero 1.4 under_layer.sh ${exits})
 endif()

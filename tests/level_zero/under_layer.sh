@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# under_layer.sh COMMAND...: runs a test under the newer loader's leak checker. That only prints, so
-# this fails if it has found anything, or has not looked. Skips if the drivers are not installed.
+# under_layer.sh [--without-checker] COMMAND...: runs a test under the newer loader's leak checker.
+# That only prints, so this fails if it has found anything, or has not looked. Skips if the drivers
+# are not installed.
 set -euo pipefail
 
 for file in "$AXLE_LEVEL_ZERO_LIBRARY" "$AXLE_SIM_ZE_POCL"; do
@@ -12,6 +13,7 @@ for file in "$AXLE_LEVEL_ZERO_LIBRARY" "$AXLE_SIM_ZE_POCL"; do
     echo "SKIPPED a Level Zero test: there is no $file, which ./dev test --all installs"
     exit 77
 done
+[[ $1 != --without-checker ]] || exec "${@:2}"
 
 output=$(mktemp)
 trap 'rm -f "$output"' EXIT

@@ -2,6 +2,8 @@ add_compile_options(-Wno-unused-parameter)
 axle_find(OpenCL CL/cl.h)
 axle_needs("the OpenCL tests" "the OpenCL loader (ocl-icd-opencl-dev)" AXLE_HAVE_OpenCL)
 
+set(AXLE_CUDA_TARGETS "") # no OpenCL driver takes those images
+set(AXLE_HIP_TARGETS "")
 axle_add_kernels(opencl_test_kernels kernels.c)
 add_executable(test_opencl fixture.c test_exit.c test_memory.c test_modules.c test_native.c)
 target_include_directories(test_opencl PRIVATE ../unit)
@@ -81,11 +83,12 @@ on_driver(pocl7 EXTRA DRIVER "Portable Computing Language 7[^,]*.usm." FILES ${p
   RUNS conformance ${spirv_run} unit ENVIRONMENT OCL_ICD_VENDORS=${pocl7} "POCL_DEVICES=cpu cpu")
 
 # Its records take dozens of bytes for each of a buffer's, and fresh pages are most of its time.
+# Its largest allocation would take gigabytes.
 set(keep_memory MALLOC_MMAP_MAX_=0 MALLOC_TRIM_THRESHOLD_=8000000000 MALLOC_ARENA_MAX=1)
 set(oclgrind /usr/lib/oclgrind/liboclgrind-rt-icd.so)
 on_driver(oclgrind EXTRA DRIVER "Oclgrind [^,]*.buffers." FILES ${oclgrind}
   RUNS conformance unit heat LACKS ${buffers_lack} native_handles SKIPS "no second device"
-  ENVIRONMENT OCL_ICD_VENDORS=${oclgrind} ${keep_memory})
+  ENVIRONMENT OCL_ICD_VENDORS=${oclgrind} ${keep_memory} WITHOUT=limit_max_allocation_is_usable)
 
 # docs/backends/opencl.md has the evidence for each known failure.
 on_driver(rusticl EXTRA DRIVER "rusticl [^,]*.buffers." FILES ${icds}/rusticl.icd

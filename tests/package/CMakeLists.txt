@@ -19,6 +19,9 @@ endfunction()
 
 add_script_test(commands core)
 add_script_test(installed package)
+if(TARGET axle_tvm_ffi) # the package then holds more than ./dev test has seen
+  set_property(TEST installed APPEND PROPERTY LABELS tvm_ffi)
+endif()
 add_script_test(new_backend package)
 add_script_test(subdirectory package)
 add_script_test(interface abi)

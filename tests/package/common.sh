@@ -6,6 +6,7 @@ build_dir=$2
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
+export TMPDIR=$work # hipcc leaves folders there
 
 fail() {
     echo "FAILED: $*" >&2
@@ -38,4 +39,11 @@ install_moved() {
     cmake --install "$build_dir" --prefix "$work/first" >/dev/null
     prefix="$work/moved prefix"
     mv "$work/first" "$prefix"
+}
+
+# shorten PROGRAM ARGUMENT...: from now on the installed program gets those arguments too.
+shorten() {
+    mv "$prefix/$1" "$prefix/$1.real"
+    printf '#!/usr/bin/env bash\nexec %q "$@" %s\n' "$prefix/$1.real" "${*:2}" >"$prefix/$1"
+    chmod +x "$prefix/$1"
 }

@@ -57,6 +57,7 @@ follow_backend() {
 
 follow_table() {
     export MYGPU_HOME=$1
+    shorten bin/axle-conformance --exclude sizes_past_32_bits # conformance_cuda has the engine's turn
     follow "$page" "$table_step"
     has_native mygpu fill queues kernels
     passed mygpu S1 E1 M2 V2

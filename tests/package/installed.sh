@@ -17,7 +17,7 @@ while IFS=: read -r page link; do
 done < <(grep -roE '\]\(\.\./[^)#]*' "$prefix/share/doc")
 
 cp -r "$source_dir/examples/heat" "my heat"
-build_project "my heat" "heat build" -DCMAKE_PREFIX_PATH="$prefix"
+build_project "my heat" "heat build" -DCMAKE_PREFIX_PATH="$prefix" -DAXLE_{CUDA,HIP,SPIRV}_TARGETS= # tested apart
 prints 'cpu:0 +cpu-elf .* ok' "heat build/heat" --size 100 --steps 10
 prints 'opencl:0 +opencl-c .* ok' "heat build/heat" --size 100 --steps 10
 

@@ -10,7 +10,7 @@ project(framework C)
 add_subdirectory(${AXLE} axle EXCLUDE_FROM_ALL)
 add_subdirectory(hello)
 END
-build_project . build -DAXLE="$source_dir" -DCMAKE_FIND_ROOT_PATH="$work/nothing" \
+build_project . build -G Ninja -DAXLE="$source_dir" -DCMAKE_FIND_ROOT_PATH="$work/nothing" \
     -DCMAKE_FIND_ROOT_PATH_MODE_INCLUDE=ONLY -DCMAKE_FIND_ROOT_PATH_MODE_LIBRARY=ONLY
 prints '^999 squared is 998001$' build/hello/hello
 refuses 'The devices are cpu:0\.' build/hello/hello opencl

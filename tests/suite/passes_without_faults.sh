@@ -6,7 +6,7 @@ source "$(dirname "$0")/common.sh"
 
 lacks='capability (clusters|cooperative_launch|host_memory|native_handles|foreign_capture) is'
 conform=(bash "$source_dir/tests/conform.sh" "$lacks" "${on_faulty[@]}")
-WITH_GIGABYTES=1 "${conform[@]}" >output || fail "$(tail -n 40 output)"
+WITH_GIGABYTES=1 WITHOUT=sizes_past_32_bits "${conform[@]}" >output || fail "$(tail -n 40 output)"
 tail -n 1 output
 AXLE_FAULT=starts_no_work_unasked "${conform[@]}" --exclude capability_queues_start_work >output ||
     fail "$(tail -n 40 output)"

@@ -6,7 +6,7 @@
 #define PATIENCE (10000 * MILLISECOND)
 
 /* The C library's hook for a thread's destructors, which exit runs before any of its handlers. */
-/* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+/* NOLINTNEXTLINE(bugprone-reserved-identifier) */
 int __cxa_thread_atexit_impl(void (*function)(void *), void *argument, void *in_library);
 
 static void await_contexts(void *unused)
@@ -22,6 +22,6 @@ __attribute__((constructor)) static void delay_exit(void)
 {
     if (!getenv(SETTING))
         return;
-    unsetenv(SETTING); /* the suite's children exit with work in flight, on purpose */
+    unsetenv(SETTING); /* children may exit with work in flight, on purpose */
     __cxa_thread_atexit_impl(await_contexts, NULL, &lock);
 }
