@@ -26,11 +26,24 @@ can_install() {
     have apt-get && { ((EUID == 0)) || have sudo; }
 }
 
+# exclusively NAME COMMAND...: two runs of ./dev may need the same thing at once.
+exclusively() {
+    mkdir -p build/deps
+    {
+        flock 9
+        "${@:2}"
+    } 9>"build/deps/$1.lock"
+}
+
+lists_are_new=
+
 update_lists() {
+    [[ ! $lists_are_new ]] || return 0
+    lists_are_new=yes
     "${as_root[@]}" apt-get update -qq || echo "dev: going on with the package lists as they are" >&2
 }
 
-ensure() {
+install_packages() {
     local need missing=()
     for need; do
         have "${need#*:}" || missing+=("${need%%:*}")
@@ -44,6 +57,11 @@ ensure() {
     update_lists
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
         apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# ensure NEED...
+ensure() {
+    exclusively apt install_packages "$@"
 }
 
 # Like ensure, but goes on without what cannot be installed.
@@ -67,27 +85,37 @@ ensure_gpu_compilers() {
     ensure_if_offered "llvm-spirv-${version%%.*}:llvm-spirv-${version%%.*}"
 }
 
-# ensure_conda NAME PACKAGE: a driver that the distribution lacks, in build/deps/NAME.
-ensure_conda() {
-    local prefix=$PWD/build/deps/$1
-    [[ $(cat "$prefix/installed" 2>/dev/null) == "$2" ]] && return 0
+# install_once INSTALLER NAME PACKAGE...: fills build/deps/NAME, unless it has just those packages.
+install_once() {
+    local prefix=$PWD/build/deps/$2
+    [[ $(cat "$prefix/installed" 2>/dev/null) == "${*:3}" ]] && return 0
+    echo "dev: installing ${*:3} into build/deps/$2"
+    "$1" "$prefix" "${@:3}"
+    echo "${*:3}" >"$prefix/installed"
+}
+
+with_conda() {
     if ! have micromamba; then
-        echo "dev: install micromamba first; it fetches $2 from conda-forge" >&2
+        echo "dev: install micromamba first; it fetches ${*:2} from conda-forge" >&2
         exit 1
     fi
-    echo "dev: installing $2 into build/deps/$1"
-    rm -rf "$prefix"
-    micromamba create --quiet --yes --prefix "$prefix" --override-channels -c conda-forge "$2" >/dev/null
-    echo "$2" >"$prefix/installed"
+    rm -rf "$1"
+    micromamba create --quiet --yes --prefix "$1" --override-channels -c conda-forge "${@:2}" >/dev/null
+}
+
+with_pip() {
+    ensure python3-venv:python-venv
+    python3 -m venv --clear "$1"
+    "$1/bin/python" -m pip install --quiet --disable-pip-version-check --no-compile "${@:2}"
+}
+
+# ensure_conda NAME PACKAGE...: what the distribution lacks, from conda-forge, in build/deps/NAME.
+# All share one lock, since they share micromamba's cache.
+ensure_conda() {
+    exclusively conda install_once with_conda "$@"
 }
 
 # ensure_pip NAME PACKAGE...: a Python environment in build/deps/NAME.
 ensure_pip() {
-    local prefix=$PWD/build/deps/$1
-    [[ $(cat "$prefix/installed" 2>/dev/null) == "${*:2}" ]] && return 0
-    ensure python3-venv:python-venv
-    echo "dev: installing ${*:2} into build/deps/$1"
-    python3 -m venv --clear "$prefix"
-    "$prefix/bin/python" -m pip install --quiet --disable-pip-version-check --no-compile "${@:2}"
-    echo "${*:2}" >"$prefix/installed"
+    exclusively "$1" install_once with_pip "$@"
 }
