@@ -45,7 +45,16 @@ static inline void block_swallow_next(struct block_table *table, struct block *b
     block_table_keep_spare(table, after);
 }
 
-/* The block gets the shelf's last position. It is joined only to neighbours on this shelf: joining
+/* The block gets the shelf's last position. */
+static inline void shelf_put_apart(struct shelf *shelf, struct block *block)
+{
+    block->shelf = shelf;
+    block->position = shelf->last_position;
+    list_append(&shelf->order, &block->link);
+    bins_add(&shelf->bins, block);
+}
+
+/* Likewise, but it is joined. That is only to neighbours on this shelf: joining
  * an idle one would make that wait for this one's stream. */
 static inline void shelf_put(struct block_table *table, struct shelf *shelf, struct block *block)
 {
@@ -58,10 +67,7 @@ static inline void shelf_put(struct block_table *table, struct shelf *shelf, str
         shelf_remove(block);
         block_swallow_next(table, block);
     }
-    block->shelf = shelf;
-    block->position = shelf->last_position;
-    list_append(&shelf->order, &block->link);
-    bins_add(&shelf->bins, block);
+    shelf_put_apart(shelf, block);
 }
 
 static inline void shelf_move(struct block_table *table, struct block *block, struct shelf *to)

@@ -33,10 +33,14 @@ static struct shelf *destination(axle_pool *pool, struct block *block)
     return home ? home : &pool->idle;
 }
 
+/* A block that has passed between streams is likely to go back once its own free is waited for. So
+ * it is not joined to a neighbour, which would give both the later one's position. */
 void sweep_let_go(axle_pool *pool, struct block *block)
 {
     struct shelf *shelf = destination(pool, block);
-    if (shelf)
+    if (shelf && shelf->stream)
+        shelf_put_apart(shelf, block);
+    else if (shelf)
         shelf_put(&pool->pools->table, shelf, block);
     else
         list_append(&pool->limbo, &block->link);

@@ -110,7 +110,7 @@ void flight_poll_records(axle_stream *stream)
 {
     struct marker *marker;
     for (bool complete = true; complete && (marker = record_after(stream, 0));) {
-        complete = settle_if_complete(marker) && !flight_list_has(&stream->flight, marker);
+        complete = settle_listed(marker);
         marker_unref(marker);
     }
 }

@@ -117,14 +117,29 @@ bool settle_by_polling(struct marker *marker, bool keep_markers)
     return settle_record(marker, poll_driver(marker), keep_markers);
 }
 
-bool settle_if_complete(struct marker *marker)
+static void ask_about(struct marker *marker)
 {
     struct askers *askers = &marker->stream->askers;
-    if (marker_is_with_driver(marker) && !marker_is_hidden(marker) && askers_enter(askers)) {
+    if (!marker_is_hidden(marker) && askers_enter(askers)) {
         settle_by_polling(marker, false);
         askers_leave(askers);
     }
+}
+
+bool settle_if_complete(struct marker *marker)
+{
+    if (marker_is_with_driver(marker))
+        ask_about(marker);
     return marker_is_complete(marker);
+}
+
+bool settle_listed(struct marker *marker)
+{
+    axle_stream *stream = marker->stream;
+    if (progress_reached(&stream->executed, marker->position) &&
+        flight_list_has(&stream->flight, marker))
+        ask_about(marker);
+    return !flight_list_has(&stream->flight, marker);
 }
 
 /* NOLINTEND(misc-no-recursion) */

@@ -20,6 +20,10 @@ bool settle_by_polling(struct marker *marker, bool keep_markers);
 /* For any thread that keeps the runtime alive. Asks the driver if need be, but never blocks. */
 bool settle_if_complete(struct marker *marker);
 
+/* Likewise for a record from the stream's list, and says whether it has left that. It is asked
+ * about even if it counts as complete, as a checkpoint does once a record just before it is. */
+bool settle_listed(struct marker *marker);
+
 /* The answer is about the whole queue, whose last command is at position. */
 void settle_queue(axle_stream *stream, uint64_t position, axle_status answer);
 

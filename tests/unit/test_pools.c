@@ -251,6 +251,55 @@ static void inner_pointers_find_their_blocks_as_others_come_and_go(void **state)
     axle_stream_release(on);
 }
 
+/* As when one stream uploads tiles for another. The blocks are neighbours. */
+static void a_ring_of_blocks_between_two_streams_needs_no_more_memory(void **state)
+{
+    void *ring[4];
+    axle_event *freed[COUNT(ring)] = {0};
+    mock_pause(true);
+    for (size_t i = 0; i < 5 * COUNT(ring); i++) {
+        size_t at = i % COUNT(ring);
+        if (freed[at])
+            assert_ok(axle_stream_wait(stream, freed[at]));
+        void *block = take_block(stream, BLOCK / COUNT(ring));
+        if (freed[at])
+            assert_ptr_equal(block, ring[at]);
+        ring[at] = block;
+        queue_work(stream);
+        axle_event *filled = recorded_event(stream);
+        assert_ok(axle_stream_wait(other, filled));
+        queue_work(other);
+        assert_ok(axle_stream_free(other, block));
+        axle_event_release(filled);
+        axle_event_release(freed[at]);
+        freed[at] = recorded_event(other);
+    }
+    mock_pause(false);
+    for (size_t i = 0; i < COUNT(ring); i++)
+        axle_event_release(freed[i]);
+}
+
+/* Now and then a wait brings a record of Axle's own. Here one follows the program's directly. */
+static void a_free_is_seen_behind_any_mix_of_records_and_waits(void **state)
+{
+    void *block = take_block(stream, BLOCK);
+    mock_pause(true);
+    queue_work(other);
+    axle_event *awaited = recorded_event(other);
+    for (int i = 0; i < 3 * 64; i++) {
+        axle_event_release(recorded_event(stream));
+        axle_event_release(recorded_event(stream));
+        assert_ok(axle_stream_wait(stream, awaited));
+    }
+    queue_work(stream);
+    assert_ok(axle_stream_free(stream, block));
+    axle_event_release(recorded_event(stream));
+    mock_pause(false);
+    mock_await_idle();
+    assert_ptr_equal(take_block(other, BLOCK), block);
+    axle_event_release(awaited);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -264,6 +313,8 @@ int main(int argc, char **argv)
         POOL_TEST(a_capture_reuses_its_own_blocks_whatever_is_queued_before_it),
         POOL_TEST(streams_that_come_and_go_leave_no_records_behind),
         POOL_TEST(inner_pointers_find_their_blocks_as_others_come_and_go),
+        POOL_TEST(a_ring_of_blocks_between_two_streams_needs_no_more_memory),
+        POOL_TEST(a_free_is_seen_behind_any_mix_of_records_and_waits),
     };
     if (argc > 1)
         cmocka_set_test_filter(argv[1]);
