@@ -47,18 +47,30 @@ struct cpu_kernel {
     void *convention;
 };
 
-/* A format whose functions are axle_cpu_kernels has only a name. */
+/* Where a format's functions come from. */
+struct cpu_source {
+    axle_status (*open)(const axle_image *image, void **out);
+    void (*close)(void *library);
+    axle_status (*find)(void *library, const char *name, cpu_function *out);
+};
+
+/* A format whose functions are axle_cpu_kernels has only a name and a source. */
 struct cpu_format {
     const char *name;
+    const struct cpu_source *source;
     /* The caller frees *out_convention, even after a failure. */
     axle_status (*read_options)(const char *options, void **out_convention);
     void (*adapt)(struct cpu_kernel *kernel, axle_backend_kernel *out);
 };
 
+/* functions.c */
+extern const struct cpu_format cpu_functions_format;
+
 /* triton.c */
 extern const struct cpu_format cpu_triton_format;
 
 /* module.c */
+extern const struct cpu_source cpu_shared_objects;
 extern const char cpu_format_names[];
 uint32_t cpu_image_rank(void *device, const axle_image *image);
 axle_status cpu_module_load(void *device, const axle_image *image, void **out);

@@ -10,14 +10,17 @@ struct module {
     void *convention;
 };
 
-static const struct cpu_format plain_format = {.name = "cpu-elf"};
+const struct cpu_source cpu_shared_objects = {cpu_library_open, cpu_library_close,
+                                              cpu_library_find};
+static const struct cpu_format plain_format = {.name = "cpu-elf", .source = &cpu_shared_objects};
 
 #ifdef CPU_HAS_TRITON
-const char cpu_format_names[] = "cpu-elf triton-cpu";
-static const struct cpu_format *const formats[] = {&plain_format, &cpu_triton_format};
+const char cpu_format_names[] = "cpu-elf cpu-functions triton-cpu";
+static const struct cpu_format *const formats[] = {&plain_format, &cpu_functions_format,
+                                                   &cpu_triton_format};
 #else
-const char cpu_format_names[] = "cpu-elf";
-static const struct cpu_format *const formats[] = {&plain_format};
+const char cpu_format_names[] = "cpu-elf cpu-functions";
+static const struct cpu_format *const formats[] = {&plain_format, &cpu_functions_format};
 #endif
 
 /* The plain one if none has that name. */
@@ -43,7 +46,7 @@ axle_status cpu_module_load(void *device, const axle_image *image, void **out)
     axle_status status =
         format->read_options ? format->read_options(image->options, &module->convention) : AXLE_OK;
     if (status == AXLE_OK)
-        status = cpu_library_open(image, &module->library);
+        status = format->source->open(image, &module->library);
     if (status == AXLE_OK) {
         *out = module;
     } else {
@@ -56,7 +59,7 @@ axle_status cpu_module_load(void *device, const axle_image *image, void **out)
 void cpu_module_unload(void *device, void *handle)
 {
     struct module *module = handle;
-    cpu_library_close(module->library);
+    module->format->source->close(module->library);
     free(module->convention);
     free(module);
 }
@@ -66,7 +69,7 @@ axle_status cpu_kernel_create(void *device, void *handle, const char *name,
 {
     const struct module *module = handle;
     cpu_function function;
-    axle_status status = cpu_library_find(module->library, name, &function);
+    axle_status status = module->format->source->find(module->library, name, &function);
     if (status != AXLE_OK)
         return status;
     struct cpu_kernel *kernel = out->handle = malloc(sizeof *kernel);

@@ -119,4 +119,5 @@ static void adapt(struct cpu_kernel *kernel, axle_backend_kernel *out)
         out->required_block[i] = 1;
 }
 
-const struct cpu_format cpu_triton_format = {"triton-cpu", read_options, adapt};
+const struct cpu_format cpu_triton_format = {"triton-cpu", &cpu_shared_objects, read_options,
+                                             adapt};

@@ -138,6 +138,15 @@ typedef struct axle_cpu_group {
 } axle_cpu_group;
 typedef axle_status (*axle_cpu_kernel)(const axle_cpu_group *group, void *const *args);
 
+/* A "cpu-functions" image is an array of these, with struct_size as its stride. It makes kernels of
+ * the program's own functions, which must stay loaded for as long as launches of them are queued.
+ */
+typedef struct axle_cpu_function {
+    uint32_t struct_size, flags;
+    const char *name;
+    axle_cpu_kernel kernel;
+} axle_cpu_function;
+
 #ifdef __cplusplus
 }
 #endif

@@ -212,6 +212,65 @@ static void the_largest_arguments_arrive(void **state)
     assert_int_equal(result, 1);
 }
 
+static axle_status answer_seven(const axle_cpu_group *group, void *const *args)
+{
+    **(int **)args[0] = 7;
+    return AXLE_OK;
+}
+
+static axle_image image_of_table(const void *table, size_t size)
+{
+    return (axle_image){sizeof(axle_image), .format = "cpu-functions", .data = table, .size = size};
+}
+
+static void the_programs_functions_are_kernels(void **state)
+{
+    char name[] = "answer";
+    struct {
+        axle_cpu_function known;
+        uint64_t later;
+    } table[] = {{.known = {sizeof table[0], .name = "other", .kernel = answer_seven}},
+                 {.known = {sizeof table[0], .name = name, .kernel = answer_seven}}};
+    axle_image images[] = {image_of_table(table, sizeof table), one};
+    assert_int_equal(answer_of_best(images, 2), 1);
+
+    axle_module *module = NULL;
+    axle_kernel *kernel;
+    assert_ok(axle_module_load(cpu.device, images, 1, &module));
+    memset(table, 0, sizeof table);
+    name[0] = 'X';
+    assert_int_equal(answer_of(module), 7);
+    assert_fails(axle_module_kernel(module, name, &kernel), AXLE_ERROR_NOT_FOUND, "Xnswer");
+    axle_module_release(module);
+}
+
+static void a_bad_table_of_functions_is_refused(void **state)
+{
+    const axle_cpu_function good = {sizeof good, .name = "f", .kernel = answer_seven};
+    const struct {
+        axle_cpu_function second;
+        axle_status status;
+        const char *words;
+    } cases[] = {
+        {good, AXLE_ERROR_BAD_IMAGE, "two functions"},
+        {{sizeof good, .name = "g"}, AXLE_ERROR_BAD_IMAGE, "no name or no kernel"},
+        {{sizeof good, .kernel = answer_seven}, AXLE_ERROR_BAD_IMAGE, "no name or no kernel"},
+        {{0, 0, "g", answer_seven}, AXLE_ERROR_BAD_IMAGE, "struct_size"},
+        {{sizeof good, 1, "g", answer_seven}, AXLE_ERROR_UNSUPPORTED, "unknown"},
+    };
+    axle_module *module = NULL;
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        axle_cpu_function table[] = {good, cases[i].second};
+        axle_image image = image_of_table(table, sizeof table);
+        assert_fails(axle_module_load(cpu.device, &image, 1, &module), cases[i].status,
+                     cases[i].words);
+    }
+    axle_image wrong[] = {image_of_table(&good, sizeof good - 1), image_of_table(&good, 1),
+                          image_of_table(one.data, one.size)};
+    for (size_t i = 0; i < COUNT(wrong); i++)
+        assert_status(axle_module_load(cpu.device, &wrong[i], 1, &module), AXLE_ERROR_BAD_IMAGE);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -224,6 +283,8 @@ int main(void)
         cmocka_unit_test(neither_a_module_nor_a_kernel_changes_the_floating_point_mode),
         cmocka_unit_test(signatures_are_copied_and_checked),
         cmocka_unit_test(the_largest_arguments_arrive),
+        cmocka_unit_test(the_programs_functions_are_kernels),
+        cmocka_unit_test(a_bad_table_of_functions_is_refused),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);
 }
