@@ -13,6 +13,7 @@ have() {
     lib*.so) links cc "-l:$1" ;;
     clang-sanitizers) links clang -fsanitize=address ;;
     clang-openmp) links clang -fopenmp -include omp.h ;;
+    mpi) links mpicc -include mpi.h ;;
     python-venv) python3 -c 'import ensurepip' ;;
     rocm-compiler) command -v hipcc || test -x "${ROCM_PATH:-/opt/rocm}/llvm/bin/clang" ;;
     *) command -v "$1" ;;

@@ -1,0 +1,27 @@
+/* The command line. */
+#ifndef TRMM_SETTINGS_H
+#define TRMM_SETTINGS_H
+
+#include "trmm.h"
+
+enum {
+    MOST_DEVICES = 64,
+    MOST_REPEATS = 1000,
+    EXIT_USAGE = 2,
+    EXIT_UNSUPPORTED = 77
+};
+
+struct settings {
+    struct trmm_problem problem; /* checked, and without matrices */
+    struct trmm_options options; /* without weights */
+    const char *devices[MOST_DEVICES];
+    double weights[MOST_DEVICES];
+    uint32_t device_count, weight_count;
+    int repeats;
+    bool compare, progress;
+};
+
+/* Exits if they are wrong. */
+void settings_read(int argc, char **argv, struct settings *out);
+
+#endif
