@@ -65,7 +65,10 @@ axle_status opencl_queue_wrap(const struct device *device, cl_command_queue hand
                             .names_last = !device->is_pocl,
                             .blocks = device->is_serial,
                             .patience_ns = LEAST_PATIENCE_NS};
-    trail_init(&queue->trail);
+    if (trail_init(&queue->trail) != AXLE_OK) {
+        free(queue);
+        return AXLE_ERROR_OUT_OF_HOST_MEMORY;
+    }
     queue->last.trail = &queue->trail;
     *out = queue;
     return AXLE_OK;
@@ -79,11 +82,13 @@ axle_status opencl_queue_create(void *handle, int32_t priority, void **out)
     if (device->about.flags & AXLE_BACKEND_DEVICE_PRIORITIES)
         queue->priority = priority;
     axle_status status = opencl_create_handle(device->context, queue->priority, 0, &queue->handle);
-    if (status == AXLE_OK)
-        *out = queue;
-    else
+    if (status != AXLE_OK) {
+        trail_finish(&queue->trail);
         free(queue);
-    return status;
+        return status;
+    }
+    *out = queue;
+    return AXLE_OK;
 }
 
 void opencl_queue_destroy(void *device, void *handle)

@@ -17,9 +17,11 @@ cl_int opencl_state_of(cl_event event)
     return code == CL_SUCCESS || code == CL_OUT_OF_HOST_MEMORY ? state : code;
 }
 
-void trail_init(struct trail *trail)
+axle_status trail_init(struct trail *trail)
 {
-    *trail = (struct trail){.lock = PTHREAD_MUTEX_INITIALIZER};
+    *trail = (struct trail){PTHREAD_MUTEX_INITIALIZER, malloc(LEAST_ROOM * sizeof(cl_event)),
+                            .room = LEAST_ROOM};
+    return trail->events ? AXLE_OK : opencl_no_memory();
 }
 
 static cl_event *slot_of(const struct trail *trail, uint64_t number)
@@ -51,7 +53,7 @@ static bool make_room(struct trail *trail)
 {
     if (trail->end - trail->first < trail->room)
         return true;
-    uint64_t room = trail->room ? 2 * trail->room : LEAST_ROOM;
+    uint64_t room = 2 * trail->room;
     cl_event *events = malloc(room * sizeof(cl_event));
     if (!events)
         return false;

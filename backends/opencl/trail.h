@@ -17,7 +17,8 @@ struct trail {
 /* Negative for a command that failed, and positive for one that is not over. */
 cl_int opencl_state_of(cl_event event);
 
-void trail_init(struct trail *trail);
+/* It has room from the start, so that there is always an oldest to wait for. */
+axle_status trail_init(struct trail *trail);
 void trail_finish(struct trail *trail);
 
 /* Retains the event, and gives the count of commands. With no memory it waits for the oldest. */
