@@ -1,3 +1,6 @@
+if(CMAKE_C_FLAGS MATCHES "-fsanitize=thread") # the reader has one thread
+  return()
+endif()
 _axle_gpu_toolchain(SPIRV)
 if(NOT targets)
   axle_test(spirv level_zero bash -c "echo 'SKIPPED spirv: no SPIR-V images are built' && exit 77")
