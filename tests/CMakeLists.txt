@@ -19,6 +19,7 @@ mark_as_advanced(AXLE_POCL_CACHE_DIR)
 set(test_environment
   OCL_ICD_VENDORS=pocl.icd POCL_CACHE_DIR=${AXLE_POCL_CACHE_DIR} AXLE_OPENCL_MEMORY=
   AXLE_BACKEND_PATH= AXLE_CHECK= AXLE_CPU_THREADS= AXLE_DEVICE= AXLE_LOG= AXLE_SIM_KERNELS=
+  AXLE_TRACE=
   CUDA_HOME= CUDA_PATH= ROCM_PATH= HIP_PATH= PPU_SDK= PPU_HOME= MUSA_ROOT= MUSA_HOME= MUSA_PATH=
   # LeakSanitizer may misjudge the bounds of a plugin's thread-local variables, and crash on them.
   ASAN_OPTIONS=allocator_may_return_null=1:intercept_tls_get_addr=0
@@ -62,6 +63,7 @@ add_subdirectory(programs)
 add_subdirectory(scarcity)
 add_subdirectory(vendors)
 add_subdirectory(level_zero)
+add_subdirectory(trace)
 add_subdirectory(triton)
 add_subdirectory(tvm_ffi)
 

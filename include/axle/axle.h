@@ -22,5 +22,6 @@
 #include <axle/pool.h>
 #include <axle/runtime.h>
 #include <axle/stream.h>
+#include <axle/trace.h>
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef AXLE_RUNTIME_H
 #define AXLE_RUNTIME_H
 
-#include <axle/base.h>
+#include <axle/trace.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -36,10 +36,14 @@ typedef struct axle_runtime_options {
     void *log_user;
     uint32_t log_level; /* the most detailed level that log gets; 0 is AXLE_LOG_WARNING */
     uint32_t reserved;
+    const char *trace_path; /* the timeline's file; NULL is AXLE_TRACE, and "" is none */
+    axle_trace_fn trace;    /* gets the timeline's records, with or without a file */
+    void *trace_user;
 } axle_runtime_options;
 
 /* Lists the plugins, but loads none and starts no thread (P2). Options may be NULL.
- * AXLE_ERROR_INVALID_ARGUMENT: a setting such as AXLE_LOG has a value that makes no sense. */
+ * AXLE_ERROR_INVALID_ARGUMENT: a setting such as AXLE_LOG has a value that makes no sense, or the
+ * timeline's file cannot be written. */
 AXLE_API axle_status axle_runtime_create(const axle_runtime_options *options, axle_runtime **out);
 AXLE_API axle_status axle_runtime_retain(axle_runtime *runtime);
 

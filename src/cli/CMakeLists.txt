@@ -17,7 +17,7 @@ endforeach()
 file(CONFIGURE OUTPUT templates.h CONTENT "${strings}" @ONLY)
 file(RELATIVE_PATH bin_to_doc ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DOCDIR})
 
-add_executable(axle_cli main.c info.c new_backend.c)
+add_executable(axle_cli main.c info.c new_backend.c trace_reader.c trace_summary.c trace_totals.c)
 target_include_directories(axle_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(axle_cli PRIVATE BIN_TO_LIB="${bin_to_lib}" BIN_TO_DOC="${bin_to_doc}")
 set_target_properties(axle_cli PROPERTIES OUTPUT_NAME axle)

@@ -1,5 +1,6 @@
 #include "info.h"
 #include "new_backend.h"
+#include "trace_summary.h"
 
 #include <axle/axle.h>
 
@@ -18,6 +19,8 @@ static int usage(FILE *to, int status)
           "       axle new-backend NAME [DIRECTORY] [--like-cuda]\n"
           "           write a backend's project into the new DIRECTORY (default: NAME);\n"
           "           with --like-cuda, as a table for a driver that copies CUDA's API\n"
+          "       axle trace summary FILE [--json]\n"
+          "           time by kernel, and how busy each stream was, in a file of AXLE_TRACE's\n"
           "       axle --version\n",
           to);
     return status;
@@ -42,6 +45,15 @@ static int run_command(char **words, int count, bool as_json, bool like_cuda)
         if (count < 2)
             return misuse("a name must follow", words[0]);
         return new_backend_write(words[1], words[count - 1], like_cuda);
+    }
+    if (strcmp(words[0], "trace") == 0) {
+        if (count < 2 || strcmp(words[1], "summary") != 0)
+            return misuse("summary must follow", words[0]);
+        if (count > 3 || like_cuda)
+            return misuse("trace summary does not take", like_cuda ? "--like-cuda" : words[3]);
+        if (count < 3)
+            return misuse("a file must follow", words[1]);
+        return trace_summary_print(words[2], as_json);
     }
     return misuse("unknown command", words[0]);
 }

@@ -18,10 +18,12 @@ struct marker {
     bool timed;
     bool captured;       /* by foreign code: it has no position, and only streams can wait for it */
     bool orders_only;    /* it carries no failure */
+    bool is_cover;       /* Axle made it, only to learn that the stream has got there */
     uint32_t node;       /* in a capture of Axle's, which gives it no position either */
     uint64_t capture_id; /* or 0 */
     uint64_t time;       /* the host's, if it is timed and has no timing event */
     _Atomic uint64_t flight_end; /* 1 + its number in the stream's flight list; 0 before that */
+    _Atomic uint64_t passed_at;  /* for the stream's observer */
 };
 
 /* All is zero but device, kind, event and one reference. */

@@ -36,6 +36,8 @@ struct axle_runtime {
     struct checker *checker;                      /* or NULL */
     bool has_layers;                              /* set before it has a device */
     void (*finish_layers)(axle_runtime *runtime); /* or NULL; before the devices go */
+    struct tracer *tracer;                        /* or NULL */
+    const struct observer *observer;              /* for its streams, or NULL */
 };
 
 axle_status runtime_create(const axle_runtime_options *options, axle_runtime **out);

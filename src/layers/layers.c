@@ -2,18 +2,22 @@
 
 #include "check/check.h"
 #include "graph/capture_commands.h"
+#include "layers/traced_calls.h"
 
 static void finish(axle_runtime *runtime)
 {
     if (runtime->checker)
         check_finish(runtime->checker);
+    if (runtime->tracer)
+        tracer_finish(runtime->tracer);
 }
 
 axle_status layers_start(axle_runtime *runtime, const axle_runtime_options *options)
 {
     runtime->finish_layers = finish;
     TRY(check_start(runtime, options->flags));
-    runtime->has_layers = runtime->checker != NULL;
+    TRY(tracer_start(runtime, options));
+    runtime->has_layers = runtime->checker || runtime->tracer;
     return AXLE_OK;
 }
 
@@ -21,11 +25,14 @@ void layers_note_release(axle_runtime *runtime)
 {
     if (runtime->checker)
         check_report_leaks(runtime->checker);
+    if (runtime->tracer)
+        tracer_note_release(runtime->tracer);
 }
 
-static axle_status run_checked(perform_fn perform, const struct operation *operation)
+static axle_status run_traced(perform_fn perform, const struct operation *operation)
 {
-    return perform(operation);
+    struct tracer *tracer = operation->device->runtime->tracer;
+    return tracer ? trace_call(tracer, perform, operation) : perform(operation);
 }
 
 axle_status layers_run(perform_fn perform, const struct operation *operation)
@@ -35,8 +42,8 @@ axle_status layers_run(perform_fn perform, const struct operation *operation)
     if (operation->stream)
         stream_ref(operation->stream);
     axle_status status = runtime->checker
-                             ? check_run(runtime->checker, run_checked, perform, operation)
-                             : run_checked(perform, operation);
+                             ? check_run(runtime->checker, run_traced, perform, operation)
+                             : run_traced(perform, operation);
     if (operation->stream)
         stream_unref(operation->stream);
     runtime_unref(runtime);

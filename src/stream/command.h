@@ -16,7 +16,8 @@ enum command_kind {
     COMMAND_CALL,
     COMMAND_FREE,
     COMMAND_REPLAY,
-    COMMAND_TURN /* of a native command, which its caller runs */
+    COMMAND_TURN, /* of a native command, which its caller runs */
+    COMMAND_RANGE /* only for the stream's observer */
 };
 
 struct launch {
@@ -51,6 +52,7 @@ struct command {
         struct call call;
         struct replay replay;
         struct allocation *allocation; /* claimed */
+        char *range;                   /* its name, which the observer frees; NULL for its end */
     };
 };
 

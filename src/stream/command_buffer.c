@@ -90,6 +90,7 @@ static size_t fixed_size(enum command_kind kind)
         [COMMAND_FREE] = offsetof(struct command, allocation) + sizeof(void *),
         [COMMAND_REPLAY] = offsetof(struct command, replay) + sizeof(struct replay),
         [COMMAND_TURN] = offsetof(struct command, marker),
+        [COMMAND_RANGE] = offsetof(struct command, range) + sizeof(void *),
     };
     return sizes[kind];
 }

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "stream/direct.h"
 #include "stream/flight.h"
+#include "stream/observer.h"
 #include "stream/settle.h"
 #include "stream/submit.h"
 
@@ -106,7 +107,8 @@ __attribute__((noinline)) static axle_status record_by_command(axle_event *event
 axle_status event_record(axle_event *event, axle_stream *stream)
 {
     enum marker_kind kind = marker_kind_for(stream, event->timed);
-    uint64_t position = kind == MARKER_PLAIN ? 0 : direct_begin(stream, true);
+    uint64_t position =
+        kind == MARKER_PLAIN || stream_is_observed(stream) ? 0 : direct_begin(stream, true);
     if (position) {
         axle_status status = record_directly(event, stream, kind, position);
         lock_release(&stream->lock);

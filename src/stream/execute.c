@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "os/float_mode.h"
 #include "stream/flight.h"
+#include "stream/observer.h"
 
 #include <pthread.h>
 
@@ -43,9 +44,26 @@ axle_status execute_launch_failed(const axle_kernel *kernel, axle_status status)
     return status;
 }
 
+axle_status execute_observed_work(axle_stream *stream, const struct command *command,
+                                  bool *out_begun)
+{
+    stream->observer->begin(stream, command);
+    axle_status status = execute_work(stream->device, stream->queue, command, out_begun);
+    stream->observer->end(stream, command, status);
+    return status;
+}
+
 axle_status execute_on_backend(axle_stream *stream, const struct command *command,
                                uint64_t position, bool *out_begun)
 {
+    if (stream_is_observed(stream)) {
+        if (command->kind == COMMAND_RECORD || command->kind == COMMAND_RANGE)
+            stream->observer->pass(stream, command);
+        if (command->kind == COMMAND_RANGE)
+            return AXLE_OK;
+        if (position && !command_only_orders(command) && command->kind != COMMAND_TURN)
+            return execute_observed_work(stream, command, out_begun);
+    }
     if (command->kind == COMMAND_RECORD)
         return flight_record(stream, command->marker);
     if (command->kind == COMMAND_WAIT)
@@ -75,21 +93,29 @@ axle_status execute_on_host(axle_stream *stream, const struct command *command, 
 {
     if (command->kind == COMMAND_RECORD) {
         command->marker->time = clock_now();
+        if (stream_is_observed(stream))
+            stream->observer->pass(stream, command);
         return AXLE_OK;
     }
     axle_status status = AXLE_OK;
     enum lane lane = workers_leave();
+    bool runs = command->kind == COMMAND_CALL || command->kind == COMMAND_FREE ||
+                !stream_has_failed(stream);
+    if (runs)
+        observe_begin(stream, command);
     if (command->kind == COMMAND_CALL) {
         status = call_host_function(stream, &command->call, position);
     } else if (process_delay_exit()) {
         if (command->kind == COMMAND_FREE)
             status = allocations_destroy(stream->device, command->allocation);
-        else if (!stream_has_failed(stream))
+        else if (runs)
             status = command->kind == COMMAND_COPY
                          ? transfer_copy_now(&command->copy)
                          : transfer_fill_now(stream->device, &command->fill);
         process_allow_exit();
     }
+    if (runs && !process_exiting())
+        observe_end(stream, command, status);
     workers_enter(lane);
     return status;
 }
@@ -123,6 +149,8 @@ bool execute_held(axle_stream *stream, const struct command *command, uint64_t p
         if (hand_over(stream, command, position))
             return true;
         refused = true;
+    } else if (command->kind == COMMAND_RANGE) {
+        stream->observer->pass(stream, command);
     }
 
     /* The command ends here, so the driver must first be done, even with a part that it took. */

@@ -12,6 +12,7 @@ static inline bool command_runs_on_host(const axle_device *device, const struct 
     case COMMAND_WAIT:
     case COMMAND_REPLAY:
     case COMMAND_TURN:
+    case COMMAND_RANGE:
         return false;
     case COMMAND_COPY:
         return !transfer_can_submit(device, &command->copy);
@@ -53,7 +54,11 @@ static inline axle_status execute_work(axle_device *device, void *queue,
     return status == AXLE_OK ? AXLE_OK : execute_launch_failed(launch->kernel, status);
 }
 
-/* Likewise for these, a record or a wait. */
+/* Likewise on the stream's queue, where its observer sees it. */
+axle_status execute_observed_work(axle_stream *stream, const struct command *command,
+                                  bool *out_begun);
+
+/* Likewise for these, a record, a wait or a range. A command that is captured has position 0. */
 axle_status execute_on_backend(axle_stream *stream, const struct command *command,
                                uint64_t position, bool *out_begun);
 

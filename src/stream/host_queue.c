@@ -5,6 +5,7 @@
 
 #include "stream/execute.h"
 #include "stream/flight.h"
+#include "stream/observer.h"
 #include "stream/replay.h"
 #include "stream/settle.h"
 
@@ -82,16 +83,35 @@ static bool calls_next(const axle_stream *stream, const struct command *command)
            (command->kind == COMMAND_REPLAY && replay_calls_next(stream, &command->replay));
 }
 
-static enum outcome run_front(axle_stream *stream, uint64_t position, bool guest)
+static inline enum outcome try_command(axle_stream *stream, const struct command *command,
+                                       uint64_t position, bool guest)
 {
-    const struct command *command = command_buffer_front(&stream->buffer);
     if (process_exiting() || (guest && calls_next(stream, command)) ||
         (command->kind == COMMAND_WAIT && park_for(stream, command->marker)) ||
         (command->kind == COMMAND_TURN && park(stream, &stream->turns, position)))
         return STUCK;
-    if (!(command->kind == COMMAND_REPLAY ? replay_continue(stream, &command->replay, position)
-                                          : execute_held(stream, command, position)))
-        return MUST_RETRY;
+    bool ran = command->kind == COMMAND_REPLAY ? replay_continue(stream, command, position)
+                                               : execute_held(stream, command, position);
+    return ran ? RAN : MUST_RETRY;
+}
+
+static enum outcome run_front(axle_stream *stream, uint64_t position, bool guest)
+{
+    const struct command *command = command_buffer_front(&stream->buffer);
+    bool observed = stream_is_observed(stream) &&
+                    (command->kind == COMMAND_WAIT || command->kind == COMMAND_REPLAY);
+    if (observed && !stream->front_began) {
+        stream->front_began = true;
+        stream->observer->begin(stream, command);
+    }
+    enum outcome outcome = try_command(stream, command, position, guest);
+    if (outcome != RAN)
+        return outcome;
+    if (observed) {
+        stream->front_began = false;
+        if (command->kind == COMMAND_WAIT) /* a replay has ended before its record */
+            stream->observer->end(stream, command, AXLE_OK);
+    }
     marker_unref(command_marker(command));
     command_buffer_pop(&stream->buffer, command);
     /* After the last command the stream may retire and the runtime go, at once. */

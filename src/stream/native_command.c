@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "stream/execute.h"
+#include "stream/observer.h"
 #include "stream/release.h"
 #include "stream/shared.h"
 #include "stream/submit.h"
@@ -49,8 +50,16 @@ axle_status native_command_lend(axle_stream *stream, void *queue, _Atomic pthrea
 static axle_status lend(struct lending *lending)
 {
     axle_stream *stream = lending->stream;
-    return stream_has_failed(stream) ? stream_report_failure(stream)
-                                     : lend_queue(lending, stream->queue);
+    if (stream_has_failed(stream))
+        return stream_report_failure(stream);
+    static const struct command turn = {.kind = COMMAND_TURN};
+    bool observed = stream_is_observed(stream) && !stream_is_captured(stream);
+    if (observed)
+        stream->observer->begin(stream, &turn);
+    axle_status status = lend_queue(lending, stream->queue);
+    if (observed)
+        stream->observer->end(stream, &turn, status);
+    return status;
 }
 
 /* Waiting for the stream to hold nothing might never end, since other threads go on queuing. So it

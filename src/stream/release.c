@@ -1,6 +1,7 @@
 #include "stream/release.h"
 
 #include "stream/flight.h"
+#include "stream/observer.h"
 #include "stream/place.h"
 #include "stream/shared.h"
 #include "stream/submit.h"
@@ -41,6 +42,8 @@ static void retire(axle_stream *stream)
     lock_acquire(&device->streams_lock);
     list_remove(&device->streams, &stream->link);
     lock_release(&device->streams_lock);
+    if (stream_is_observed(stream))
+        stream->observer->retired(stream);
     marker_clear_spares(stream);
     device_destroy_queue(device, stream->queue);
     process_allow_exit();

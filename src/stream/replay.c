@@ -2,6 +2,7 @@
 
 #include "stream/execute.h"
 #include "stream/flight.h"
+#include "stream/observer.h"
 
 enum {
     NODES_BETWEEN_YIELDS = 32
@@ -40,13 +41,15 @@ static axle_status hand_over(axle_stream *stream, const struct script *script, u
             status = DEVICE_CALL(device, "launch a graph", graph_launch, stream->queue,
                                  node->part->graph);
             *at = node->part->end;
-        } else if (node->command.kind == COMMAND_LAUNCH) {
+        } else if (node->command.kind == COMMAND_LAUNCH && !stream_is_observed(stream)) {
             status = hand_over_launches(stream, script, at, end, &begun);
         } else if (command_only_orders(&node->command)) {
             ++*at;
             continue;
         } else {
-            status = execute_work(device, stream->queue, &node->command, &begun);
+            status = stream_is_observed(stream)
+                         ? execute_observed_work(stream, &node->command, &begun)
+                         : execute_work(device, stream->queue, &node->command, &begun);
             ++*at;
         }
         *out_begun |= begun || status == AXLE_OK;
@@ -55,11 +58,15 @@ static axle_status hand_over(axle_stream *stream, const struct script *script, u
     return AXLE_OK;
 }
 
-axle_status replay_directly(axle_stream *stream, const struct replay *replay, bool *out_begun)
+axle_status replay_directly(axle_stream *stream, const struct command *command, bool *out_begun)
 {
+    const struct replay *replay = &command->replay;
     uint32_t at = 0;
     TRY(script_catch_up(replay->script, replay->number));
-    TRY(hand_over(stream, replay->script, &at, replay->script->count, out_begun));
+    observe_begin(stream, command);
+    axle_status status = hand_over(stream, replay->script, &at, replay->script->count, out_begun);
+    observe_end(stream, command, status);
+    TRY(status);
     return flight_record(stream, replay->end);
 }
 
@@ -93,8 +100,9 @@ static void run_on_host(axle_stream *stream, const struct command *command, uint
         execute_note(stream, position, execute_on_host(stream, command, position));
 }
 
-bool replay_continue(axle_stream *stream, const struct replay *replay, uint64_t position)
+bool replay_continue(axle_stream *stream, const struct command *command, uint64_t position)
 {
+    const struct replay *replay = &command->replay;
     const struct script *script = replay->script;
     execute_note_loss(stream, position);
     bool calls = replay_calls_next(stream, replay);
@@ -116,6 +124,7 @@ bool replay_continue(axle_stream *stream, const struct replay *replay, uint64_t 
         return false;
     }
     stream->replay_at = 0;
+    observe_end(stream, command, AXLE_OK);
     if (stream_has_failed(stream))
         drain(stream, position);
     return execute_held(stream, &(struct command){.kind = COMMAND_RECORD, .marker = replay->end},

@@ -7,10 +7,10 @@
 
 /* All of a graph that needs nothing of the host. *out_begun is set if it failed with a part
  * queued. */
-axle_status replay_directly(axle_stream *stream, const struct replay *replay, bool *out_begun);
+axle_status replay_directly(axle_stream *stream, const struct command *command, bool *out_begun);
 
 /* Like execute_held, but it does a few nodes at a time, so that the runner can yield. */
-bool replay_continue(axle_stream *stream, const struct replay *replay, uint64_t position);
+bool replay_continue(axle_stream *stream, const struct command *command, uint64_t position);
 
 static inline bool replay_calls_next(const axle_stream *stream, const struct replay *replay)
 {

@@ -1,6 +1,7 @@
 #include "stream/stream.h"
 
 #include "base/error.h"
+#include "stream/observer.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -29,6 +30,7 @@ static axle_status allocate(axle_device *device, const axle_stream_options *opti
     stream->has_queue = device_has_queues(device);
     stream->priority = options->priority;
     stream->label = label;
+    stream->observer = device->runtime->observer;
     stream->completed = stream->has_queue ? &stream->driver_progress : &stream->executed;
     stream->task.lane = lane_for(device, options->priority);
     atomic_init(&stream->refs, 1);
@@ -49,6 +51,9 @@ axle_status stream_create(axle_device *device, const axle_stream_options *option
     if (status == AXLE_OK) {
         status = native ? device_adopt_queue(device, *native, &stream->queue)
                         : device_create_queue(device, options->priority, &stream->queue);
+        if (status == AXLE_OK && stream_is_observed(stream) &&
+            (status = stream->observer->created(stream)) != AXLE_OK)
+            device_destroy_queue(device, stream->queue);
         if (status != AXLE_OK)
             workers_unreserve();
     }

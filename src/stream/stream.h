@@ -42,6 +42,9 @@ struct axle_stream {
     struct link link; /* in the device's list */
     void *queue;      /* the backend's */
     struct progress *completed;
+    const struct observer *observer; /* or NULL; the next two are its own */
+    struct track *track;
+    uint32_t track_number;
 
     /* The callers' side. Held across direct calls to the driver, so polls never wait for it. */
     _Alignas(CACHE_LINE) struct lock lock;
@@ -69,6 +72,7 @@ struct axle_stream {
     atomic_bool running;
     atomic_bool parked; /* the front command waits for another stream */
     atomic_bool wanted; /* by a guest */
+    bool front_began;   /* the observer knows of the front command, which takes several tries */
     uint32_t replay_at; /* the next node, if the front command is a replay */
     _Alignas(CACHE_LINE) struct task task;
     struct progress_waiter parking;

@@ -5,6 +5,7 @@
 #include "stream/execute.h"
 #include "stream/flight.h"
 #include "stream/host_queue.h"
+#include "stream/observer.h"
 #include "stream/place.h"
 #include "stream/replay.h"
 #include "stream/replay_order.h"
@@ -34,11 +35,19 @@ static axle_status submit_direct(axle_stream *stream, const struct command *comm
 {
     uint64_t position = next_position(stream);
     bool begun = false;
+    bool waits = command->kind == COMMAND_WAIT;
+    if (waits)
+        observe_begin(stream, command);
     axle_status status = command->kind == COMMAND_REPLAY
-                             ? replay_directly(stream, &command->replay, &begun)
+                             ? replay_directly(stream, command, &begun)
                              : execute_on_backend(stream, command, position, &begun);
-    if (status != AXLE_OK && !begun)
+    if (waits)
+        observe_end(stream, command, status);
+    if (status != AXLE_OK && !begun) {
+        if (stream_is_observed(stream)) /* the observer's own work is queued */
+            submit_foreign_work(stream);
         return status;
+    }
     if (status != AXLE_OK) { /* too late to refuse */
         stream_fail(stream, position, status);
         /* The driver does not have its end, so a runner skips the rest and waits for the driver. */
@@ -56,6 +65,8 @@ axle_status submit_hold(axle_stream *stream, const struct command *command)
 {
     uint64_t position = next_position(stream);
     TRY(command_buffer_push(&stream->buffer, command));
+    if (command_record(command))
+        command_record(command)->position = position;
     if (command_marker(command))
         marker_ref(command_marker(command));
     if (stream->has_queue && (command->kind == COMMAND_RECORD || command->kind == COMMAND_REPLAY ||
@@ -120,9 +131,19 @@ static bool needs_no_command(axle_stream *stream, const struct command *command)
     return !marker->captured && marker_is_complete(marker) && !marker_has_failed(marker);
 }
 
+/* Without a queue, only the runner can tell when a stream gets past what it holds. */
+static bool observe_without_command(axle_stream *stream, const struct command *command)
+{
+    if (!stream->has_queue && stream_is_busy(stream))
+        return false;
+    stream->observer->elide(stream, command);
+    return true;
+}
+
 axle_status stream_submit(axle_stream *stream, const struct command *command)
 {
-    if (needs_no_command(stream, command))
+    if (needs_no_command(stream, command) &&
+        (!stream_is_observed(stream) || observe_without_command(stream, command)))
         return AXLE_OK;
     TRY(stream_lock(stream, NO_DEADLINE));
     if (__builtin_expect(stream_is_shared(stream) || command_joins_capture(command), 0))
@@ -178,11 +199,13 @@ static axle_status record_cover(axle_stream *stream, uint64_t deadline, uint64_t
 {
     struct command command = {.kind = COMMAND_RECORD};
     TRY(marker_create(stream, false, &command.marker));
-    *out_position = command.marker->position = next_position(stream);
+    command.marker->is_cover = true;
+    command.marker->position = next_position(stream);
     axle_status status = AXLE_OK;
     if (deadline != NO_DEADLINE || !may_go_direct(stream, &command) ||
         submit_direct(stream, &command) != AXLE_OK)
         status = submit_hold(stream, &command);
+    *out_position = command.marker->position;
     marker_unref(command.marker);
     return status;
 }

@@ -8,8 +8,8 @@ axle_needs("axle-bench" "OpenMP, the OpenCL loader and zlib (ocl-icd-opencl-dev,
 
 axle_add_kernels(bench_kernels kernels.c INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/examples)
 add_executable(axle-bench
-  inference.c main.c measure.c overhead.c paced_driver.c pool.c replay.c staged.c triton.c
-  with_axle.c with_axle_opencl.c with_opencl.c with_openmp.c)
+  inference.c main.c measure.c overhead.c paced_driver.c pool.c replay.c staged.c trace.c
+  triton.c with_axle.c with_axle_opencl.c with_opencl.c with_openmp.c)
 target_include_directories(axle-bench PRIVATE ${PROJECT_SOURCE_DIR}/examples)
 target_link_libraries(axle-bench PRIVATE Axle::axle bench_kernels Axle_OpenCL OpenMP::OpenMP_C
   Axle::triton Axle_z ${CMAKE_DL_LIBS})

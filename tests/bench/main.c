@@ -146,6 +146,7 @@ static int run(int samples, const char *filter)
         pocl_side_close();
     axle_side_close();
     matched += replay_run(samples, filter);
+    matched += trace_run(samples, filter);
     matched += pool_run(samples, filter);
     matched += inference_run(filter);
     matched += staged_run(samples, filter);

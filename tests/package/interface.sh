@@ -24,7 +24,7 @@ for plugin in "$build_dir"/lib/axle/*.so; do
         fail "$plugin must export its entry point alone, and not link to the core"
 done
 
-layers=(os base loader sched device stream pool graph api)
+layers=(os base loader sched device stream pool graph trace layers api)
 for ((i = 0; i < ${#layers[@]}; i++)); do
     for higher in "${layers[@]:i+1}"; do
         if grep -rn "#include \"$higher/" "$source_dir/src/${layers[i]}"; then
