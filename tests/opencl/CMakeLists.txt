@@ -83,12 +83,11 @@ on_driver(pocl7 EXTRA DRIVER "Portable Computing Language 7[^,]*.usm." FILES ${p
   RUNS conformance ${spirv_run} unit ENVIRONMENT OCL_ICD_VENDORS=${pocl7} "POCL_DEVICES=cpu cpu")
 
 # Its records take dozens of bytes for each of a buffer's, and fresh pages are most of its time.
-# Its largest allocation would take gigabytes.
 set(keep_memory MALLOC_MMAP_MAX_=0 MALLOC_TRIM_THRESHOLD_=8000000000 MALLOC_ARENA_MAX=1)
 set(oclgrind /usr/lib/oclgrind/liboclgrind-rt-icd.so)
 on_driver(oclgrind EXTRA DRIVER "Oclgrind [^,]*.buffers." FILES ${oclgrind}
   RUNS conformance unit heat LACKS ${buffers_lack} native_handles SKIPS "no second device"
-  ENVIRONMENT OCL_ICD_VENDORS=${oclgrind} ${keep_memory} WITHOUT=limit_max_allocation_is_usable)
+  ENVIRONMENT OCL_ICD_VENDORS=${oclgrind} ${keep_memory})
 
 # docs/backends/opencl.md has the evidence for each known failure.
 on_driver(rusticl EXTRA DRIVER "rusticl [^,]*.buffers." FILES ${icds}/rusticl.icd
