@@ -66,6 +66,7 @@ add_subdirectory(level_zero)
 add_subdirectory(trace)
 add_subdirectory(triton)
 add_subdirectory(tvm_ffi)
+add_subdirectory(torch)
 
 set(conform bash ${CMAKE_CURRENT_SOURCE_DIR}/conform.sh)
 set(suite $<TARGET_FILE:axle-conformance>)

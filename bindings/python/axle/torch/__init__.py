@@ -1,0 +1,84 @@
+"""Importing this makes Axle's devices PyTorch's "axle:0", "axle:1" and so on, in the order of
+`axle info`. The module is also `torch.axle`."""
+
+import sys
+
+import torch
+from torch import Event, Stream
+from torch.accelerator import (
+    current_stream,
+    empty_cache,
+    max_memory_allocated,
+    max_memory_reserved,
+    memory_allocated,
+    memory_reserved,
+    memory_stats,
+    reset_peak_memory_stats,
+    set_stream,
+    synchronize,
+)
+
+from . import _binding, _composites, _dlpack  # noqa: F401
+from ._devices import (
+    current_device,
+    default_stream,
+    device,
+    device_count,
+    find_device,
+    get_amp_supported_dtype,
+    get_device_name,
+    is_available,
+    is_initialized,
+    set_device,
+    set_memory_limit,
+    stream,
+)
+from ._fallbacks import fallback_counts, set_fallback_mode
+from ._random import (
+    _is_in_bad_fork,
+    get_rng_state,
+    initial_seed,
+    manual_seed,
+    manual_seed_all,
+    set_rng_state,
+)
+
+__all__ = [
+    "Event",
+    "Stream",
+    "_is_in_bad_fork",
+    "current_device",
+    "current_stream",
+    "default_stream",
+    "device",
+    "device_count",
+    "empty_cache",
+    "fallback_counts",
+    "find_device",
+    "get_amp_supported_dtype",
+    "get_device_name",
+    "get_rng_state",
+    "initial_seed",
+    "is_available",
+    "is_initialized",
+    "manual_seed",
+    "manual_seed_all",
+    "max_memory_allocated",
+    "max_memory_reserved",
+    "memory_allocated",
+    "memory_reserved",
+    "memory_stats",
+    "reset_peak_memory_stats",
+    "set_device",
+    "set_fallback_mode",
+    "set_memory_limit",
+    "set_rng_state",
+    "set_stream",
+    "stream",
+    "synchronize",
+]
+
+_initialized = True  # else torch.utils.checkpoint does not restore the generators
+
+torch._register_device_module("axle", sys.modules[__name__])
+torch.utils.generate_methods_for_privateuse1_backend(for_storage=True)

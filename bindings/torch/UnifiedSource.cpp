@@ -1,0 +1,17 @@
+// The binding is one translation unit, since PyTorch's headers take most of the time to compile.
+// Clang's analyser looks into the included sources only if this file has this name.
+#include "allocator.cpp"
+#include "copy.cpp"
+#include "devices.cpp"
+#include "fallback.cpp"
+#include "generator.cpp"
+#include "guard.cpp"
+#include "hooks.cpp"
+#include "launch.cpp"
+#include "layout.cpp"
+#include "library.cpp"
+#include "operators.cpp"
+#include "pinned.cpp"
+#include "streams.cpp"
+#include "tensors.cpp"
+#include "transfer.cpp"

@@ -1,0 +1,77 @@
+import contextlib
+import ctypes
+import threading
+
+import axle.torch
+import torch
+
+_HOST_FUNCTION = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_int32)
+_library = ctypes.CDLL("libaxle.so.1")
+_library.axle_stream_call.argtypes = [ctypes.c_void_p, _HOST_FUNCTION, ctypes.c_void_p]
+_queued = []
+AXLE_ERROR_LIMIT = 8
+
+
+def _call(stream, function):
+    _queued.append(_HOST_FUNCTION(lambda user, status: function()))
+    assert _library.axle_stream_call(stream.native_handle, _queued[-1], None) == 0
+
+
+@contextlib.contextmanager
+def held(stream):
+    """The stream starts nothing that is queued inside. A call that waits for it fails the test."""
+    gate, timed_out = threading.Event(), []
+
+    def wait():
+        timed_out.append(not gate.wait(20))
+        return 0
+
+    _call(stream, wait)
+    try:
+        yield gate
+    finally:
+        gate.set()
+    assert not any(timed_out)
+
+
+def fail(stream):
+    _call(stream, lambda: AXLE_ERROR_LIMIT)
+
+
+@contextlib.contextmanager
+def no_fallback():
+    axle.torch.set_fallback_mode("error")
+    try:
+        yield
+    finally:
+        axle.torch.set_fallback_mode("allow")
+
+
+def has_kernels(device):
+    return axle.torch.get_device_name(device).startswith(("cpu", "opencl"))
+
+
+def assert_same(actual, expected):
+    torch.testing.assert_close(actual.cpu(), expected, rtol=0, atol=0, equal_nan=True)
+
+
+def assert_near(actual, expected):
+    torch.testing.assert_close(actual, expected, rtol=1e-4, atol=1e-4, check_device=False)
+
+
+def random_view(rng, shape, repeats=False):
+    """The size of a flat tensor, and a function that makes such a one into a view of this shape,
+    with an offset, gaps, and dimensions in any order. With `repeats` some are expanded."""
+    strides, step = [0] * len(shape), rng.choice([1, 1, 1, 2])
+    for dimension in rng.sample(range(len(shape)), len(shape)):
+        if not (repeats and rng.random() < 0.2):
+            strides[dimension] = step
+            step = step * max(shape[dimension], 1) + rng.choice([0, 0, 0, 3])
+    offset = rng.choice([0, 1, 7, 33])
+    return offset + step, lambda flat: flat.as_strided(shape, strides, offset)
+
+
+def random_shape(rng):
+    rank = rng.choice([0, 1, 2, 2, 3, 4, 7])
+    sizes = [1, 2, 3, 5, 17, 70, 130] if rank <= 2 else [1, 2, 3, 5] if rank <= 4 else [2]
+    return [rng.choice(sizes) for _ in range(rank)]
