@@ -103,14 +103,17 @@ static uintptr_t dynamic_entry(const struct link_map *object, Elf64_Sxword tag)
     for (const Elf64_Dyn *entry = object->l_ld; entry->d_tag != DT_NULL; entry++)
         if (entry->d_tag == tag)
             return entry->d_un.d_val;
-    return 0;
+    abort();
 }
 
 void scarcity_watch(const char *path)
 {
     struct link_map *object = NULL;
     void *library = dlopen(path, RTLD_NOW);
-    assert_true(library && dlinfo(library, RTLD_DI_LINKMAP, (void *)&object) == 0);
+    if (!library || dlinfo(library, RTLD_DI_LINKMAP, (void *)&object) != 0 || !object) {
+        fprintf(stderr, "%s\n", dlerror());
+        abort();
+    }
     const Elf64_Rela *imports = (void *)dynamic_entry(object, DT_JMPREL);
     const Elf64_Sym *symbols = (void *)dynamic_entry(object, DT_SYMTAB);
     const char *names = (void *)dynamic_entry(object, DT_STRTAB);
