@@ -3,7 +3,10 @@
 #include "base/array.h"
 #include "device/allocations.h"
 
+#include <errno.h>
 #include <search.h>
+#include <sys/uio.h>
+#include <unistd.h>
 
 enum {
     MOST_FREED = 16384
@@ -107,6 +110,27 @@ static struct buffer *find_in(const struct memory *memory, const axle_device *na
     return outdated ? NULL : buffer;
 }
 
+/* If the system forbids the question, it may be. */
+static bool may_be_the_hosts(uintptr_t address)
+{
+    char byte;
+    return process_vm_readv(getpid(), &(struct iovec){&byte, 1}, 1,
+                            &(struct iovec){(void *)address, 1}, 1, 0) == 1 ||
+           errno != EFAULT;
+}
+
+/* Whether a pointer into another device's buffer cannot just as well be memory of the named one. In
+ * two address spaces, one number may stand for two places. */
+static bool can_only_mean(const struct buffer *buffer, const axle_device *named, uintptr_t address)
+{
+    if (buffer->kind == AXLE_MEMORY_REGISTERED)
+        return false;
+    if (!takes_foreign_memory(named))
+        return true;
+    return buffer_space(buffer) ? device_is_host(named) && !may_be_the_hosts(address)
+                                : device_is_unified(named);
+}
+
 struct buffer *buffers_find(const struct checker *checker, const axle_device *device,
                             uintptr_t address)
 {
@@ -115,21 +139,22 @@ struct buffer *buffers_find(const struct checker *checker, const axle_device *de
     for (struct link *link = checker->devices.first; link && !found; link = link->next) {
         struct buffer *buffer =
             memory_of(link) == own ? NULL : find_in(memory_of(link), device, address);
-        /* In two address spaces, one number may stand for two places. */
-        if (buffer && buffer->kind != AXLE_MEMORY_REGISTERED &&
-            (!takes_foreign_memory(device) || (!buffer_space(buffer) && device_is_unified(device))))
+        if (buffer && can_only_mean(buffer, device, address))
             found = buffer;
     }
     return found;
 }
 
-axle_status buffer_add_user(struct buffer *buffer, uint32_t strand)
+axle_status buffer_add_user(struct buffer *buffer, struct user user)
 {
-    for (uint32_t i = 0; i < buffer->user_count; i++)
-        if (buffer->users[i] == strand)
-            return AXLE_OK;
-    MAKE_ROOM(buffer->users, buffer->user_count, "the checker");
-    buffer->users[buffer->user_count++] = strand;
+    uint32_t i = 0;
+    while (i < buffer->user_count && buffer->users[i].strand != user.strand)
+        i++;
+    if (i == buffer->user_count) {
+        MAKE_ROOM(buffer->users, buffer->user_count, "the checker");
+        buffer->user_count++;
+    }
+    buffer->users[i] = user;
     return AXLE_OK;
 }
 

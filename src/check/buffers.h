@@ -5,6 +5,12 @@
 #include "check/checker.h"
 #include "check/spans.h"
 
+/* A stream that axle_stream_use has named. */
+struct user {
+    uint32_t strand;
+    uint64_t since; /* a tick, which tells it from a later stream of that strand */
+};
+
 struct buffer {
     struct span span; /* with the bytes after it that belong to nothing else */
     size_t size;
@@ -16,8 +22,9 @@ struct buffer {
     struct link link;                /* in that list */
     struct deed *allocated, *freed;  /* the first only if a stream did it */
     uint64_t allocated_in, freed_in; /* the ids of captures, or 0 */
-    uint32_t *users, user_count;     /* strands, from axle_stream_use */
-    void *parts;                     /* spans, from axle_memory_mark_part */
+    struct user *users;
+    uint32_t user_count;
+    void *parts; /* spans, from axle_memory_mark_part */
 };
 
 /* One device's. */
@@ -58,7 +65,7 @@ static inline uint32_t buffer_space(const struct buffer *buffer)
     return buffer->kind == AXLE_MEMORY_DEVICE ? buffer->memory->space : 0;
 }
 
-axle_status buffer_add_user(struct buffer *buffer, uint32_t strand);
+axle_status buffer_add_user(struct buffer *buffer, struct user user);
 
 /* The part replaces any that it overlaps. */
 axle_status buffer_add_part(struct buffer *buffer, uintptr_t begin, uintptr_t end);

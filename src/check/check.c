@@ -23,6 +23,7 @@ static axle_status before(struct visit *visit)
 {
     struct checker *checker = visit->checker;
     const struct operation *operation = visit->operation;
+    TRY(visit_note_last(checker));
     if (operation->stream) {
         struct record *record;
         TRY(records_get(checker, operation->stream, HANDLE_STREAM, &record));
@@ -31,6 +32,7 @@ static axle_status before(struct visit *visit)
     switch (operation->kind) {
     case OPERATION_COMMAND:
     case OPERATION_MARK_ACCESS:
+    case OPERATION_NATIVE:
     case OPERATION_BLOCKING_COPY:
         return before_command(visit);
     case OPERATION_REPLAY:
@@ -111,23 +113,28 @@ static axle_status after_success(struct visit *visit)
 static bool has_waited(const struct visit *visit, axle_status status)
 {
     enum operation_kind kind = visit->operation->kind;
-    return (kind == OPERATION_SYNC_STREAM || kind == OPERATION_SYNC_EVENT ||
-            kind == OPERATION_SYNC_DEVICE) &&
-           !visit->awaited_in && status != AXLE_NOT_READY &&
+    if (kind == OPERATION_SYNC_DEVICE)
+        return status == AXLE_OK || status == AXLE_ERROR_DEVICE_LOST;
+    return (kind == OPERATION_SYNC_STREAM || kind == OPERATION_SYNC_EVENT) && !visit->awaited_in &&
+           status != AXLE_NOT_READY &&
            (status != AXLE_ERROR_WOULD_DEADLOCK || !execute_calling_stream());
 }
 
 static axle_status after(struct visit *visit, axle_status status)
 {
+    struct checker *checker = visit->checker;
+    if (status != AXLE_OK && checker->unnoted == visit)
+        checker->unnoted = NULL;
+    TRY(visit_note_last(checker));
     after_free(visit, status == AXLE_OK);
     if (has_waited(visit, status))
-        return strands_note_complete(visit->checker, &visit->awaited);
+        return strands_note_complete(checker, &visit->awaited);
     if (status == AXLE_OK)
         return after_success(visit);
     if (visit->step.deed)
         visit->step.deed->refused = true;
     if (visit->operation->kind == OPERATION_END_CAPTURE && !visit->capture_id)
-        plans_drop_capture(visit->checker, visit->strand);
+        plans_drop_capture(checker, visit->strand);
     return AXLE_OK;
 }
 
@@ -155,7 +162,7 @@ axle_status check_run(struct checker *checker, layer_fn next, perform_fn perform
     axle_status status =
         visit.finding && !checker->only_warns ? visit.finding : next(perform, operation);
     /* A function of the user's may have forked, and another thread held the lock. */
-    if (checker->runtime->handle.epoch != atomic_load(&process_epoch))
+    if (checker->runtime->handle.epoch != atomic_load(&process_epoch) && !process_exiting())
         return status;
     if (operation->kind == OPERATION_BEGIN_CAPTURE || operation->kind == OPERATION_END_CAPTURE)
         visit.capture_id = capture_of(stream);

@@ -19,6 +19,8 @@ struct strand {
     const axle_device *device;
     char *name;
     uint64_t deed_count;
+    uint64_t
+        fresh_since; /* the host has seen the end of all streams that had it before this tick */
     bool released;
 };
 
@@ -37,6 +39,7 @@ struct checker {
 
     struct lock lock;
     bool gave_up;
+    struct visit *unnoted; /* a call under way, or NULL; not to be followed once it gave up */
     uint64_t last_tick;
     struct strand *strands;
     uint32_t strand_count;
@@ -62,6 +65,9 @@ struct actor {
 static inline uint64_t actor_knows(const struct checker *checker, const struct actor *actor,
                                    uint32_t strand)
 {
+    /* Threads that share a stream may get their commands into a plan in another order. */
+    if (actor->moment->tick && actor->moment->strand == strand)
+        return UINT64_MAX;
     uint64_t own = moment_knows(actor->moment, strand);
     uint64_t hosts = actor->capture_id ? 0 : moment_knows(&checker->host, strand);
     return own > hosts ? own : hosts;

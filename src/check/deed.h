@@ -5,12 +5,20 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* What it does to the memory that it names. */
+enum deed_role {
+    DEED_TOUCHES,
+    DEED_FREES,
+    DEED_MARKS
+};
+
 struct deed {
     uint32_t refs, strand;
     uint64_t tick;
     uint64_t number; /* among its stream's deeds, or its graph's, from 1 */
     bool refused;    /* the call failed after all, and touches nothing */
-    bool captured, frees;
+    bool captured;
+    enum deed_role role;
     const char *action; /* "a fill", "a launch of "; a literal */
     const char *stream; /* its name; "" for a blocking call */
     char kernel[];      /* its name, or "" */

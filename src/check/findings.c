@@ -32,9 +32,16 @@ void say_buffer(const struct buffer *buffer)
                  buffer->memory->device->name, buffer->size, (void *)buffer->span.begin);
 }
 
+static bool frees(const struct mark *mark)
+{
+    return mark->deed->role == DEED_FREES;
+}
+
 static const char *verb_of(const struct mark *mark)
 {
-    return mark->deed->frees ? "gives up" : mark->writes ? "writes" : "reads";
+    if (mark->deed->role == DEED_MARKS)
+        return "marks";
+    return frees(mark) ? "gives up" : mark->writes ? "writes" : "reads";
 }
 
 static void begin(const char *kind, const struct mark *mark)
@@ -68,8 +75,13 @@ static void say_how_to_order(const struct deed *first, const struct deed *second
         error_append(". Sync %s first", first->stream);
         return;
     }
-    error_append(". Record an event on %s after its command %" PRIu64 ", and make %s wait for it",
-                 first->stream, first->number, second->stream);
+    if (first->captured)
+        error_append(". In the capture, record an event on %s after the graph's command %" PRIu64,
+                     first->stream, first->number);
+    else
+        error_append(". Record an event on %s after its command %" PRIu64, first->stream,
+                     first->number);
+    error_append(", and make %s wait for it", second->stream);
 }
 
 axle_status found_race(const struct mark *mark, const struct touch *touch,
@@ -81,16 +93,17 @@ axle_status found_race(const struct mark *mark, const struct touch *touch,
     say_mark(earlier);
     error_append(" %s, with no event or sync between the two", verb_of(earlier));
     say_how_to_order(earlier->deed, mark->deed);
-    if (mark->deed->frees) {
+    if (frees(mark)) {
         if (touch->buffer->in_pool)
-            error_append(", or name that stream with axle_stream_use");
+            error_append(", or give %s to axle_stream_use", earlier->deed->stream);
         return AXLE_ERROR_INVALID_STATE;
     }
     if ((mark->argument != NO_ARGUMENT && mark->writes) ||
         (earlier->argument != NO_ARGUMENT && earlier->writes))
         error_append(". If the kernel only reads, pass AXLE_ARG_CONST_POINTER");
     if (mark->argument != NO_ARGUMENT || earlier->argument != NO_ARGUMENT)
-        error_append(". If it keeps to a part of the memory, say so with axle_memory_mark_part");
+        error_append(
+            ". If the kernel keeps to a part of the memory, say so with axle_memory_mark_part");
     return AXLE_ERROR_INVALID_STATE;
 }
 
@@ -107,11 +120,13 @@ axle_status found_use_before_allocation(const struct mark *mark, const struct to
 
 axle_status found_use_after_free(const struct mark *mark, const struct touch *touch)
 {
-    begin(mark->deed->frees ? "double free" : "use after free", mark);
+    begin(frees(mark) ? "double free" : "use after free", mark);
     say_buffer(touch->buffer);
     error_append(", which was freed by ");
     say_deed(touch->buffer->freed);
-    error_append("%s", mark->deed->frees ? ". Free it once" : ". Free it after its last use");
+    error_append(". Free it %s", frees(mark)  ? "once"
+                                 : mark->step ? "after the graph's last replay"
+                                              : "after its last use");
     return AXLE_ERROR_INVALID_ARGUMENT;
 }
 
@@ -135,6 +150,8 @@ axle_status found_wrong_device(const struct mark *mark, const struct touch *touc
     if (touch->argument != NO_ARGUMENT)
         error_append("Copy it to %s first%s", name_of(named),
                      device_is_peer(named, owner) ? ", or call axle_device_open_peer" : "");
+    else if (touch->buffer->kind == AXLE_MEMORY_PINNED && !frees(mark))
+        error_append("Copy it as host memory, with a NULL device");
     else
         error_append("Give the call %s, or a stream of it", owner->name);
     return AXLE_ERROR_INVALID_ARGUMENT;

@@ -3,6 +3,7 @@
 #include "check/check.h"
 #include "check/records.h"
 #include "check/registry.h"
+#include "check/visit.h"
 #include "pool/pool.h"
 
 /* Under the lock. */
@@ -25,11 +26,21 @@ static void word_released(const struct checker *checker, const void *handle, enu
                                       : "its");
 }
 
+/* The runtime's log has gone with it. Like one that has lost its callback, this goes to stderr. */
+static void report_orphan(const void *handle, enum handle_type type, const char *verb)
+{
+    axle_log log;
+    bool has_log = log_init(&log, &(axle_runtime_options){0}) == AXLE_OK;
+    word_released(NULL, handle, type, verb);
+    if (has_log)
+        log_insist(&log, AXLE_LOG_ERROR, axle_last_error());
+}
+
 void handles_report_released(const struct handle *handle, enum handle_type type)
 {
     struct checker *checker = registry_find(handle);
     if (!checker) {
-        word_released(NULL, handle, type, "used");
+        report_orphan(handle, type, "used");
         return;
     }
     lock_acquire(&checker->lock);
@@ -65,10 +76,14 @@ bool check_count_release(const void *handle, enum handle_type type)
     if (held ? !is_counted(handle, type) : found != HANDLE_RELEASED)
         return true;
     struct checker *checker = registry_find(handle);
-    if (!checker)
-        return true;
+    if (!checker) {
+        if (!held)
+            report_orphan(handle, type, "released again");
+        return held;
+    }
 
     lock_acquire(&checker->lock);
+    axle_status noted = checker->gave_up ? AXLE_OK : visit_note_last(checker);
     /* A graph keeps its modules and its pool usable after the user's last release. */
     struct record *record = records_find(checker, handle);
     bool allowed = held && (checker->gave_up || (record && record->user_refs));
@@ -76,7 +91,7 @@ bool check_count_release(const void *handle, enum handle_type type)
         word_released(checker, handle, type, "released again");
     else if (!checker->gave_up)
         records_release(checker, record);
-    lock_release(&checker->lock);
+    registry_unlock(checker, noted);
     if (!allowed)
         registry_report(checker, AXLE_LOG_ERROR);
     runtime_unref(checker->runtime);

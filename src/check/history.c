@@ -19,6 +19,8 @@ static size_t row_count(const struct touch *touch)
 
 static place_t start_of_row(const struct touch *touch, size_t row)
 {
+    if (row == 0) /* most have no other, and a division is slow */
+        return start_of(touch);
     size_t offset =
         row % touch->extent[1] * touch->at.pitch[0] + row / touch->extent[1] * touch->at.pitch[1];
     return start_of(touch) + offset;

@@ -48,8 +48,11 @@ static void note_buffer(const void *node, VISIT visit, void *user)
         return;
     leaks->buffer_count++;
     leaks->bytes += buffer->size;
-    if (begin_item(leaks))
-        say_buffer(buffer);
+    if (!begin_item(leaks))
+        return;
+    say_buffer(buffer);
+    if (buffer->allocated)
+        error_append(" from %s", buffer->allocated->stream);
 }
 
 void check_report_leaks(struct checker *checker)

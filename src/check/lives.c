@@ -18,6 +18,7 @@ axle_status after_alloc(struct visit *visit)
     buffer->allocated_in = visit->capture_id;
     if (operation->stream && visit->follows_order) {
         TRY(visit_add_deed(visit, "its allocation", ""));
+        visit_advance(visit);
         buffer->allocated = deed_ref(visit->step.deed);
     }
     struct touch all = touch_of_buffer(buffer);
@@ -35,10 +36,19 @@ static axle_status check_unused(struct visit *visit, const struct touch *all,
     if (!history ||
         (visit->capture_id && (buffer->allocated_in != visit->capture_id || buffer->user_count)))
         return AXLE_OK;
-    for (uint32_t i = 0; i < buffer->user_count; i++)
-        TRY(moment_join(&visit->step.moment, strand_moment(checker, buffer->users[i], 0)));
-    struct actor actor = visit_actor(visit);
-    return history_check(checker, history, &actor, all, mark);
+    struct moment moment = {0};
+    moment_set(&moment, &visit->step.moment);
+    axle_status status = AXLE_OK;
+    for (uint32_t i = 0; i < buffer->user_count && status == AXLE_OK; i++) {
+        const struct strand *strand = &checker->strands[buffer->users[i].strand];
+        if (strand->fresh_since <= buffer->users[i].since)
+            status = moment_join(&moment, &strand->now);
+    }
+    if (status == AXLE_OK)
+        status =
+            history_check(checker, history, &(struct actor){&moment, visit->capture_id}, all, mark);
+    moment_clear(&moment);
+    return status;
 }
 
 static axle_status check_free(struct visit *visit, struct buffer *buffer)
@@ -51,6 +61,13 @@ static axle_status check_free(struct visit *visit, struct buffer *buffer)
     if (buffer->memory->device != all.at.device)
         return found_wrong_device(&mark, &all);
     return visit->follows_order ? check_unused(visit, &all, &mark) : AXLE_OK;
+}
+
+static axle_status note_free(struct visit *visit)
+{
+    struct touch all = touch_of_buffer(visit->buffer);
+    visit_advance(visit);
+    return visit->capture_id ? AXLE_OK : history_erase(&visit->checker->history, &all);
 }
 
 axle_status before_free(struct visit *visit)
@@ -68,7 +85,7 @@ axle_status before_free(struct visit *visit)
                        : operation->stream ? "a free"
                                            : "axle_memory_free",
                        ""));
-    visit->step.deed->frees = true;
+    visit->step.deed->role = DEED_FREES;
     TRY(visit_judge(visit, check_free(visit, buffer)));
     if (buffer->freed || buffer->memory->device != operation->device)
         return AXLE_OK;
@@ -77,9 +94,7 @@ axle_status before_free(struct visit *visit)
     visit->buffer = buffer_ref(buffer);
     buffer->freed = deed_ref(visit->step.deed);
     buffer->freed_in = visit->capture_id;
-    struct touch all = touch_of_buffer(buffer);
-    return unregisters || visit->capture_id ? AXLE_OK
-                                            : history_erase(&visit->checker->history, &all);
+    return visit_note_later(visit, note_free);
 }
 
 void after_free(struct visit *visit, bool succeeded)
@@ -99,7 +114,8 @@ axle_status after_use(struct visit *visit)
     const struct operation *operation = visit->operation;
     struct buffer *buffer =
         buffers_find(visit->checker, operation->device, (uintptr_t)operation->pointer);
-    return buffer && buffer->in_pool ? buffer_add_user(buffer, visit->strand) : AXLE_OK;
+    struct user user = {visit->strand, visit->checker->last_tick};
+    return buffer && buffer->in_pool ? buffer_add_user(buffer, user) : AXLE_OK;
 }
 
 axle_status before_mark_part(struct visit *visit)
@@ -107,15 +123,15 @@ axle_status before_mark_part(struct visit *visit)
     const struct operation *operation = visit->operation;
     struct touches *touches = &visit->step.touches;
     TRY(visit_add_deed(visit, "axle_memory_mark_part", ""));
+    visit->step.deed->role = DEED_MARKS;
     TRY(touches_of_access(
         &(struct access){operation->device, operation->pointer, operation->size, false}, touches));
     struct touch *part = touches->items;
     TRY(touch_locate(visit->checker, part));
     struct mark mark = touch_mark(part, visit->step.deed, NULL);
-    if (!visit->in_host_function)
-        TRY(visit_judge(visit, touch_check(visit->checker, part, &mark)));
+    axle_status status = touch_check(visit->checker, part, &mark);
+    if (status != AXLE_OK)
+        return visit->in_host_function ? AXLE_OK : visit_judge(visit, status);
     uintptr_t begin = (uintptr_t)operation->pointer;
-    return part->buffer && !visit->finding
-               ? buffer_add_part(part->buffer, begin, begin + operation->size)
-               : AXLE_OK;
+    return part->buffer ? buffer_add_part(part->buffer, begin, begin + operation->size) : AXLE_OK;
 }

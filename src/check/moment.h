@@ -6,7 +6,7 @@
 
 #include <axle/base.h>
 
-/* Shared between moments, and so never changed. */
+/* Moments share it, so it is changed only by one that has it alone. */
 struct clock {
     uint32_t refs, count;
     uint64_t ticks[]; /* by strand */

@@ -13,6 +13,7 @@ struct step {
     struct moment moment;
     struct touches touches;
     bool is_launch;
+    uint32_t node; /* a launch's, in the graph's script */
 };
 
 struct plan {

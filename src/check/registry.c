@@ -113,6 +113,8 @@ void registry_unlock(struct checker *checker, axle_status status)
 {
     bool gives_up = status == AXLE_ERROR_OUT_OF_HOST_MEMORY;
     checker->gave_up |= gives_up;
+    if (gives_up) /* the program needs that memory more */
+        history_clear(&checker->history);
     lock_release(&checker->lock);
     if (gives_up)
         log_insist(&checker->runtime->log, AXLE_LOG_ERROR,

@@ -10,37 +10,37 @@
         for (struct touch *touch = step->touches.items;                                        \
              touch < step->touches.items + step->touches.count; touch++)
 
-static bool are_the_same(const struct touches *a, const struct touches *b)
+static struct touch *find_same(const struct touches *touches, const struct touch *wanted)
 {
-    if (a->count != b->count)
-        return false;
-    for (uint32_t i = 0; i < a->count; i++)
-        if (a->items[i].at.address != b->items[i].at.address ||
-            a->items[i].argument != b->items[i].argument ||
-            a->items[i].writes != b->items[i].writes)
-            return false;
-    return true;
+    for (uint32_t i = 0; i < touches->count; i++) {
+        struct touch *touch = &touches->items[i];
+        if (touch->argument == wanted->argument && touch->at.address == wanted->at.address)
+            return touch;
+    }
+    return NULL;
 }
 
-static axle_status take_in_launch(struct checker *checker, struct plan *plan, struct step *step,
-                                  axle_graph *graph, uint32_t index)
+/* An argument that has not changed keeps its buffer, whose address may be another's by now. */
+static axle_status take_in_launch(struct plan *plan, struct step *step, axle_graph *graph)
 {
     struct touches latest;
     struct command command = {.kind = COMMAND_LAUNCH};
     lock_acquire(&graph->script.lock);
-    command.launch = graph->script.nodes[graph->launches[index]].latest->launch;
+    command.launch = graph->script.nodes[step->node].latest->launch;
     axle_status status = touches_of_command(graph->device, &command, &latest);
     lock_release(&graph->script.lock);
     TRY(status);
-    if (are_the_same(&latest, &step->touches)) {
-        touches_clear(&latest);
-        return AXLE_OK;
+    for (struct touch *touch = latest.items; touch < latest.items + latest.count; touch++) {
+        const struct touch *old = find_same(&step->touches, touch);
+        bool writes = touch->writes;
+        plan->changed |= !old || old->writes != writes;
+        if (old)
+            *touch = *old;
+        touch->writes = writes;
+        buffer_ref(touch->buffer);
     }
     touches_clear(&step->touches);
     step->touches = latest;
-    plan->changed = true;
-    for (uint32_t i = 0; i < latest.count; i++)
-        TRY(touch_locate(checker, &latest.items[i]));
     return AXLE_OK;
 }
 
@@ -56,16 +56,29 @@ static bool is_kept(const struct plan *plan, const struct touch *touch)
     return touch->buffer && touch->buffer->freed_in == plan->capture_id;
 }
 
+/* A graph borrows addresses, which may be allocated anew or marked as parts. Freed memory that no
+ * allocation has replaced stays what it was, even if the driver has it back. */
+static axle_status locate_again(struct checker *checker, struct plan *plan, struct touch *touch)
+{
+    struct touch now = *touch;
+    now.buffer = NULL;
+    TRY(touch_locate(checker, &now));
+    if (now.buffer || !touch->buffer || touch->buffer->kind == AXLE_MEMORY_REGISTERED) {
+        plan->changed |= now.extent[0] != touch->extent[0];
+        buffer_unref(touch->buffer);
+        *touch = now;
+    }
+    return AXLE_OK;
+}
+
 static axle_status catch_up(struct checker *checker, struct plan *plan, axle_graph *graph)
 {
-    uint32_t launch = 0;
-    for (uint32_t i = 0; i < plan->step_count && launch < graph->launch_count; i++)
+    for (uint32_t i = 0; i < plan->step_count; i++)
         if (plan->steps[i].is_launch)
-            TRY(take_in_launch(checker, plan, &plan->steps[i], graph, launch++));
-    /* A graph borrows addresses, which may be allocated anew. */
+            TRY(take_in_launch(plan, &plan->steps[i], graph));
     FOR_EACH_TOUCH (step, touch, plan)
-        if (touch->buffer && touch->buffer->freed && !is_scratch(touch) && !is_kept(plan, touch))
-            TRY(touch_locate(checker, touch));
+        if (!is_scratch(touch) && !is_kept(plan, touch))
+            TRY(locate_again(checker, plan, touch));
     return AXLE_OK;
 }
 
@@ -101,27 +114,35 @@ static axle_status check_replay(const struct visit *visit, struct plan *plan)
     return status;
 }
 
-axle_status before_replay(struct visit *visit)
+static struct plan *plan_to_replay(const struct visit *visit)
 {
-    struct checker *checker = visit->checker;
-    const struct record *record = records_find(checker, visit->operation->graph);
-    struct plan *plan = record ? record->plan : NULL;
-    if (!plan)
-        return AXLE_OK;
-    TRY(catch_up(checker, plan, visit->operation->graph));
-    TRY(visit_add_deed(visit, "a replay", ""));
-    struct moment *moment = &visit->step.moment;
-    TRY(moment_join(moment, &plan->outside));
-    TRY(moment_join(moment, &plan->pool->moment));
-    if (!visit->in_host_function)
-        TRY(visit_judge(visit, check_replay(visit, plan)));
+    const struct record *record = records_find(visit->checker, visit->operation->graph);
+    return record ? record->plan : NULL;
+}
 
-    moment_set(strand_moment(checker, visit->strand, 0), moment);
-    moment_set(&plan->pool->moment, moment);
+static axle_status note_replay(struct visit *visit)
+{
+    struct plan *plan = plan_to_replay(visit);
+    visit_advance(visit);
+    moment_set(&plan->pool->moment, &visit->step.moment);
     FOR_EACH_TOUCH (step, touch, plan) {
         struct mark mark = touch_mark(touch, visit->step.deed, step->deed);
         if (visit->follows_order && !is_scratch(touch))
-            TRY(history_add(&checker->history, touch, &mark));
+            TRY(history_add(&visit->checker->history, touch, &mark));
     }
     return AXLE_OK;
+}
+
+axle_status before_replay(struct visit *visit)
+{
+    struct plan *plan = plan_to_replay(visit);
+    if (!plan)
+        return AXLE_OK;
+    TRY(catch_up(visit->checker, plan, visit->operation->graph));
+    TRY(visit_add_deed(visit, "a replay", ""));
+    TRY(moment_join(&visit->step.moment, &plan->outside));
+    TRY(moment_join(&visit->step.moment, &plan->pool->moment));
+    if (!visit->in_host_function)
+        TRY(visit_judge(visit, check_replay(visit, plan)));
+    return visit_note_later(visit, note_replay);
 }

@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "check/history.h"
+#include "check/plans.h"
 #include "stream/stream.h"
 
 #include <inttypes.h>
@@ -10,6 +11,11 @@
 enum {
     MOST_UNFINISHED = 256
 };
+
+static bool is_finished(const struct checker *checker, const struct strand *strand)
+{
+    return moment_knows(&checker->host, strand->now.strand) >= strand->now.tick;
+}
 
 /* Clocks would grow with every stream ever made, so a new stream goes on where a released one has
  * ended. That costs nothing if the host has seen that end. Otherwise races between the two go
@@ -20,9 +26,9 @@ static struct strand *find_spare(const struct checker *checker)
     uint32_t unfinished = 0;
     for (uint32_t i = 0; i < checker->strand_count; i++) {
         struct strand *strand = &checker->strands[i];
-        if (!strand->released)
+        if (!strand->released || plans_find(checker, strand->capture_id))
             continue;
-        if (moment_knows(&checker->host, i) >= strand->now.tick)
+        if (is_finished(checker, strand))
             return strand;
         unfinished++;
         oldest = oldest && oldest->now.tick < strand->now.tick ? oldest : strand;
@@ -45,7 +51,9 @@ axle_status strands_add(struct checker *checker, const axle_stream *stream, uint
         return AXLE_ERROR_OUT_OF_HOST_MEMORY;
     free(strand->name);
     moment_clear(&strand->captured);
-    *strand = (struct strand){strand->now, .stream = stream, stream->device, name};
+    uint64_t since = is_finished(checker, strand) ? ++checker->last_tick : strand->fresh_since;
+    *strand =
+        (struct strand){strand->now, .stream = stream, stream->device, name, .fresh_since = since};
     *out = strand->now.strand;
     return AXLE_OK;
 }
@@ -84,9 +92,8 @@ axle_status strand_follow(struct checker *checker, struct moment *moment,
 axle_status strands_of_device(const struct checker *checker, const axle_device *device,
                               struct moment *out)
 {
-    moment_set(out, &checker->host);
-    for (uint32_t i = 0; i < checker->strand_count; i++)
-        if (checker->strands[i].device == device)
+    for (uint32_t i = checker->strand_count; i--;) /* from the last, so the clock is made once */
+        if (checker->strands[i].device == device && !is_finished(checker, &checker->strands[i]))
             TRY(moment_join(out, &checker->strands[i].now));
     return AXLE_OK;
 }

@@ -15,7 +15,7 @@ struct moment *strand_moment(struct checker *checker, uint32_t strand, uint64_t 
 axle_status strand_follow(struct checker *checker, struct moment *moment,
                           const struct moment *other);
 
-/* The ends of all of the device's streams, released ones too. */
+/* Puts `out` after the ends of all of the device's streams, released ones too. */
 axle_status strands_of_device(const struct checker *checker, const axle_device *device,
                               struct moment *out);
 

@@ -2,6 +2,18 @@
 
 #include <stdlib.h>
 
+static void hold(const struct mark *mark)
+{
+    deed_ref(mark->deed);
+    deed_ref(mark->step);
+}
+
+static void let_go(const struct mark *mark)
+{
+    deed_unref(mark->deed);
+    deed_unref(mark->step);
+}
+
 /* NOLINTBEGIN(misc-no-recursion): as deep as the tree, whose shape is that of a random one */
 
 static void take_in(struct run *run, const struct run *child)
@@ -72,9 +84,24 @@ void trail_forget(struct run **trail, uint64_t known)
         return;
     }
     *trail = merge(run->left, run->right);
-    deed_unref(run->mark.deed);
-    deed_unref(run->mark.step);
+    let_go(&run->mark);
     free(run);
+}
+
+/* False if no run has exactly those bytes. Most commands touch what an earlier one did. */
+static bool mark_again(struct run *run, place_t begin, place_t end, const struct mark *mark)
+{
+    if (!run || (run->begin == begin && run->end != end))
+        return false;
+    if (run->begin == begin) {
+        hold(mark);
+        let_go(&run->mark);
+        run->mark = *mark;
+    } else if (!mark_again(begin < run->begin ? run->left : run->right, begin, end, mark)) {
+        return false;
+    }
+    refresh(run);
+    return true;
 }
 
 /* NOLINTEND(misc-no-recursion) */
@@ -95,8 +122,7 @@ static struct run *create(place_t begin, place_t end, const struct mark *mark)
     if (!run)
         return NULL;
     *run = (struct run){begin, end, *mark, .priority = scramble((uint64_t)begin)};
-    deed_ref(mark->deed);
-    deed_ref(mark->step);
+    hold(mark);
     return refresh(run);
 }
 
@@ -121,6 +147,8 @@ static axle_status cut(struct run **trail, place_t at)
 
 axle_status trail_write(struct run **trail, place_t begin, place_t end, const struct mark *mark)
 {
+    if (mark ? mark_again(*trail, begin, end, mark) : !*trail)
+        return AXLE_OK;
     struct run *run = NULL;
     if (cut(trail, begin) != AXLE_OK || cut(trail, end) != AXLE_OK ||
         (mark && !(run = create(begin, end, mark))))

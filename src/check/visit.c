@@ -19,14 +19,37 @@ axle_status visit_add_deed(struct visit *visit, const char *action, const char *
         return AXLE_ERROR_OUT_OF_HOST_MEMORY;
     if (!strand)
         return AXLE_OK;
-    struct plan *plan = plans_find(checker, visit->capture_id);
-    struct moment *moment = strand_moment(checker, visit->strand, visit->capture_id);
+    const struct plan *plan = plans_find(checker, visit->capture_id);
+    moment_set(&visit->step.moment, strand_moment(checker, visit->strand, visit->capture_id));
     deed->strand = visit->strand;
-    deed->tick = moment->tick = ++checker->last_tick;
-    deed->number = plan ? ++plan->deed_count : ++strand->deed_count;
+    deed->tick = visit->step.moment.tick = ++checker->last_tick;
+    deed->number = (plan ? plan->deed_count : strand->deed_count) + 1;
     deed->captured = plan != NULL;
-    moment_set(&visit->step.moment, moment);
     return AXLE_OK;
+}
+
+void visit_advance(const struct visit *visit)
+{
+    struct checker *checker = visit->checker;
+    if (!visit->operation->stream)
+        return;
+    struct plan *plan = plans_find(checker, visit->capture_id);
+    *(plan ? &plan->deed_count : &checker->strands[visit->strand].deed_count) += 1;
+    moment_set(strand_moment(checker, visit->strand, visit->capture_id), &visit->step.moment);
+}
+
+axle_status visit_note_later(struct visit *visit, axle_status (*note)(struct visit *visit))
+{
+    visit->note = note;
+    visit->checker->unnoted = visit;
+    return AXLE_OK;
+}
+
+axle_status visit_note_last(struct checker *checker)
+{
+    struct visit *visit = checker->unnoted;
+    checker->unnoted = NULL;
+    return visit ? visit->note(visit) : AXLE_OK;
 }
 
 struct actor visit_actor(const struct visit *visit)

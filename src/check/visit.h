@@ -1,7 +1,8 @@
 /* One operation's way through the checker, which sees it before it is performed and after.
  *
- * What an operation touches is noted before, since its work may begin, and tell another thread so,
- * before the call returns. If the call then fails, its deed is marked as refused. */
+ * What it does is noted once the call has succeeded, so that a refusal leaves no trace (P7). But
+ * another call may come in meanwhile, and must find it there. That one then notes it first, and if
+ * the call fails after all, its deed is marked as refused. */
 #ifndef CHECK_VISIT_H
 #define CHECK_VISIT_H
 
@@ -24,14 +25,24 @@ struct visit {
     struct moment awaited; /* by a wait or a sync */
     uint64_t awaited_in;   /* the capture that this was recorded in */
     struct buffer *buffer; /* a reference to what it frees */
+    axle_status (*note)(struct visit *visit);
 };
 
 /* Takes the result of a check. AXLE_OK if the call is to go on, as it does in spite of a finding if
  * the checker only warns. Check nothing more after one, which would overwrite its words. */
 axle_status visit_judge(struct visit *visit, axle_status status);
 
-/* Makes the visit's deed, at a new tick of its stream if it has one. */
+/* Makes the visit's deed, with a moment just after its stream's if it has one. */
 axle_status visit_add_deed(struct visit *visit, const char *action, const char *kernel);
+
+/* Moves the stream, if there is one, on to that deed. */
+void visit_advance(const struct visit *visit);
+
+/* Leaves the function to be called by visit_note_last, and gives AXLE_OK. */
+axle_status visit_note_later(struct visit *visit, axle_status (*note)(struct visit *visit));
+
+/* Comes first under the lock, wherever order, history or plans are read or changed. */
+axle_status visit_note_last(struct checker *checker);
 
 /* Its stream, or else the host. */
 struct actor visit_actor(const struct visit *visit);

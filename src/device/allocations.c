@@ -350,6 +350,7 @@ axle_status allocations_report(axle_device *device, axle_memory_info *out)
 {
     lock_acquire(&device->memory_lock);
     out->allocated = device->allocated;
+    uint64_t quarantined = device->quarantined_own_bytes; /* the program may have it at once */
     lock_release(&device->memory_lock);
     out->total = device->about.total_memory;
     out->free = out->allocated < out->total ? out->total - out->allocated : 0;
@@ -358,7 +359,7 @@ axle_status allocations_report(axle_device *device, axle_memory_info *out)
         uint64_t reported = 0;
         TRY(DEVICE_CALL(device, "report its free memory", query_free_memory, &reported));
         if (reported <= out->total) /* some drivers overstate it */
-            out->free = reported;
+            out->free = quarantined < out->total - reported ? reported + quarantined : out->total;
     }
     return AXLE_OK;
 }

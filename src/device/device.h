@@ -47,7 +47,9 @@ struct axle_device {
     uint64_t allocated;
     struct list quarantine; /* oldest first */
     uint64_t quarantined_bytes, quarantined_count;
-    _Atomic(struct pools *) pools; /* made on first use, with the function that frees them */
+    uint64_t quarantined_own_bytes; /* of those, the ones that are not the host's */
+    struct lock eviction_lock;      /* held, in the driver too, while the quarantine shrinks */
+    _Atomic(struct pools *) pools;  /* made on first use, with the function that frees them */
     void (*finish_pools)(struct pools *pools);
 
     struct lock afterwards_lock;

@@ -13,6 +13,11 @@ static uint64_t budget_of(const axle_device *device)
     return share < MOST_BYTES ? share : MOST_BYTES;
 }
 
+static uint64_t own_bytes_of(const struct allocation *allocation)
+{
+    return allocation->kind == AXLE_MEMORY_PINNED ? 0 : allocation->size;
+}
+
 /* The oldest, if more than that is held. */
 static struct allocation *take_surplus(axle_device *device, uint64_t bytes)
 {
@@ -21,18 +26,20 @@ static struct allocation *take_surplus(axle_device *device, uint64_t bytes)
     if (device->quarantined_bytes > bytes || device->quarantined_count > MOST_HELD) {
         oldest = CONTAINER_OF(list_pop(&device->quarantine), struct allocation, link);
         device->quarantined_bytes -= oldest->size;
+        device->quarantined_own_bytes -= own_bytes_of(oldest);
         device->quarantined_count--;
     }
     lock_release(&device->memory_lock);
     return oldest;
 }
 
-static bool shrink(axle_device *device, uint64_t bytes)
+/* Under the lock, so that what another thread has taken out is with the driver by the end. */
+static void shrink(axle_device *device, uint64_t bytes)
 {
-    bool any = false;
-    for (struct allocation *oldest; (oldest = take_surplus(device, bytes)); any = true)
+    lock_acquire(&device->eviction_lock);
+    for (struct allocation *oldest; (oldest = take_surplus(device, bytes));)
         allocations_destroy(device, oldest);
-    return any;
+    lock_release(&device->eviction_lock);
 }
 
 bool quarantine_admit(axle_device *device, struct allocation *allocation)
@@ -44,6 +51,7 @@ bool quarantine_admit(axle_device *device, struct allocation *allocation)
     allocation->was_freed = true;
     list_append(&device->quarantine, &allocation->link);
     device->quarantined_bytes += allocation->size;
+    device->quarantined_own_bytes += own_bytes_of(allocation);
     device->quarantined_count++;
     lock_release(&device->memory_lock);
     shrink(device, budget_of(device));
@@ -52,5 +60,8 @@ bool quarantine_admit(axle_device *device, struct allocation *allocation)
 
 bool quarantine_empty(axle_device *device)
 {
-    return device->handle.checker_id && shrink(device, 0);
+    if (!device->handle.checker_id)
+        return false;
+    shrink(device, 0);
+    return true;
 }

@@ -8,7 +8,7 @@
 /* False if it must go at once. The allocation is claimed. */
 bool quarantine_admit(axle_device *device, struct allocation *allocation);
 
-/* Gives all of it to the driver. False if there was nothing. */
+/* Gives all of it to the driver. False if the device has no quarantine. */
 bool quarantine_empty(axle_device *device);
 
 #endif

@@ -9,11 +9,19 @@
 #include "stream/native_command.h"
 #include "stream/release.h"
 
+static _Thread_local uint32_t last_node;
+
+uint32_t capture_last_node(void)
+{
+    return last_node;
+}
+
 static axle_status add(struct capture_lane *lane, const struct command *command, uint32_t awaited)
 {
     axle_graph *graph = lane->capture->graph;
     TRY(capture_check(lane->capture));
     TRY(graph_add(graph, command, lane->index, awaited));
+    last_node = graph->script.count - 1;
     if (!command_only_orders(command))
         lane->needed_end = graph->script.count;
     atomic_store(&lane->capture->launch_count, graph->launch_count);

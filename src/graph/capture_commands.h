@@ -26,4 +26,7 @@ axle_status capture_native(axle_stream *stream, axle_native_fn function, void *u
 axle_status capture_alloc(axle_stream *stream, axle_pool *pool, size_t size, void **out);
 axle_status capture_free(axle_stream *stream, void *pointer);
 
+/* Where in its graph's script the command went that this thread captured last. */
+uint32_t capture_last_node(void);
+
 #endif
