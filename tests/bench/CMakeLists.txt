@@ -14,6 +14,10 @@ target_include_directories(axle-bench PRIVATE ${PROJECT_SOURCE_DIR}/examples)
 target_link_libraries(axle-bench PRIVATE Axle::axle bench_kernels Axle_OpenCL OpenMP::OpenMP_C
   Axle::triton Axle_z ${CMAKE_DL_LIBS})
 
+set(heat ${PROJECT_SOURCE_DIR}/examples/heat)
+target_sources(axle-bench PRIVATE checked.c ${heat}/reference.c ${heat}/solver.c)
+target_link_libraries(axle-bench PRIVATE heat_kernels m)
+
 add_library(null_driver MODULE null_driver.c)
 target_link_libraries(null_driver PRIVATE Axle::headers)
 target_compile_options(null_driver PRIVATE -Wno-unused-parameter)

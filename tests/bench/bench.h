@@ -42,13 +42,14 @@ static inline uint32_t bench_random(uint32_t *state)
 /* overhead.c: prints its rows that match the filter, and counts them. */
 int overhead_run(int samples, const char *filter);
 
-/* pool.c, inference.c, replay.c, staged.c, trace.c and triton.c: likewise. */
+/* checked.c, pool.c, inference.c, replay.c, staged.c, trace.c and triton.c: likewise. */
 int pool_run(int samples, const char *filter);
 int inference_run(const char *filter);
 int replay_run(int samples, const char *filter);
 int staged_run(int samples, const char *filter);
 int trace_run(int samples, const char *filter);
 int triton_run(int samples, const char *filter);
+int checked_run(int samples, const char *filter);
 
 /* paced_driver.c: the backend "paced". */
 #define PACED_GB_PER_SECOND 25

@@ -152,6 +152,7 @@ static int run(int samples, const char *filter)
     matched += staged_run(samples, filter);
     matched += overhead_run(samples, filter);
     matched += triton_run(samples, filter);
+    matched += checked_run(samples, filter);
     if (!matched)
         give_up(filter, "no comparison has that in its name");
     return 0;
