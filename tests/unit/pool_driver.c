@@ -69,6 +69,12 @@ static axle_status free_memory(void *handle, void *pointer)
     return AXLE_OK;
 }
 
+static axle_status query_free_memory(void *handle, uint64_t *out)
+{
+    *out = DEVICE_MEMORY - used;
+    return AXLE_OK;
+}
+
 static axle_status device_native(void *handle, axle_native_device *out)
 {
     return AXLE_OK;
@@ -107,6 +113,7 @@ static const axle_backend *entry(const axle_core *services)
         table.describe = describe;
         table.allocate = allocate;
         table.free = free_memory;
+        table.query_free_memory = query_free_memory;
         table.device_native = device_native;
         table.queue_adopt = queue_adopt;
         table.queue_native = queue_native;
