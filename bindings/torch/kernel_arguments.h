@@ -5,9 +5,9 @@
 #define KERNEL_RANK 6
 #define MM_TILE 16
 
-/* The grid's x covers the first dimension, its y the second, and its z the `slice_rank` others. */
+/* The grid's x covers the first dimension, its y the second, and its z all the others. */
 struct extents {
-    int64_t slice_rank, size[KERNEL_RANK];
+    int64_t size[KERNEL_RANK];
 };
 
 /* Where a tensor's elements lie, counted in elements from its pointer. That is not the first

@@ -3,15 +3,17 @@
 
 #include "kernel_arguments.h"
 
-/* Where one of the 2-D slices begins. */
+/* Where one of the 2-D slices begins. It is no loop, since a variable index into an argument is
+ * slow on GPUs, and crashes rusticl 22's compiler. */
 AXLE_FUNCTION int64_t slice_start(struct extents all, struct placement tensor, int64_t slice)
 {
-    int64_t start = tensor.start;
-    for (int i = 2; i < 2 + all.slice_rank; i++) {
-        start += slice % all.size[i] * tensor.stride[i];
-        slice /= all.size[i];
-    }
-    return start;
+    if (slice == 0)
+        return tensor.start;
+    const int64_t past_2 = slice / all.size[2];
+    const int64_t past_3 = past_2 / all.size[3];
+    return tensor.start + slice % all.size[2] * tensor.stride[2] +
+           past_2 % all.size[3] * tensor.stride[3] + past_3 % all.size[4] * tensor.stride[4] +
+           past_3 / all.size[4] * tensor.stride[5];
 }
 
 /* A tensor parameter, the line that finds this group's slice of it, and a thread's index there. */
@@ -93,6 +95,7 @@ AXLE_KERNEL(relu, AXLE_VALUE(struct extents, all), OUTPUT(float, out), INPUT(flo
 #define ELEMENT(name, row, column) \
     name[name##_at.start + (column)*name##_at.stride[0] + (row)*name##_at.stride[1]]
 
+/* NOLINTBEGIN(clang-analyzer-core.*): it lets one thread loop be empty and the next not */
 AXLE_KERNEL(mm, OUTPUT(float, out), INPUT(float, a), INPUT(float, b), AXLE_VALUE(int64_t, m),
             AXLE_VALUE(int64_t, n), AXLE_VALUE(int64_t, k))
 {
@@ -126,3 +129,4 @@ AXLE_KERNEL(mm, OUTPUT(float, out), INPUT(float, a), INPUT(float, b), AXLE_VALUE
             ELEMENT(out, top + AXLE_THREAD_Y, left + AXLE_THREAD_X) = AXLE_MINE(sum);
     }
 }
+/* NOLINTEND(clang-analyzer-core.*) */

@@ -6,6 +6,7 @@
 
 #include "torch_kernels.h"
 
+#include <atomic>
 #include <mutex>
 
 namespace axle_torch
@@ -16,6 +17,7 @@ namespace
 struct LoadedKernels {
     std::once_flag tried;
     std::optional<Kernels> kernels;
+    std::atomic<bool> present;
 };
 
 Kernel find_kernel(axle_module *module, const char *name)
@@ -115,7 +117,6 @@ void launch_part(const Kernel &kernel, const axle_launch &launch, const Part &pa
                  c10::ArrayRef<at::Tensor> tensors, int32_t width, c10::ArrayRef<axle_arg> values)
 {
     extents all{};
-    all.slice_rank = std::max<int64_t>(std::ssize(part.layout) - 2, 0);
     for (size_t i = 0; i < KERNEL_RANK; i++)
         all.size[i] = part.size(i);
     c10::SmallVector<axle_arg, 12> args{axle_arg AXLE_ARG(all)};
@@ -141,8 +142,21 @@ void launch_part(const Kernel &kernel, const axle_launch &launch, const Part &pa
 const Kernels *kernels_of(c10::DeviceIndex device)
 {
     auto &loaded = state_of<LoadedKernels>(device);
-    std::call_once(loaded.tried, [&] { loaded.kernels = load_kernels(device); });
-    return loaded.kernels ? &*loaded.kernels : nullptr;
+    std::call_once(loaded.tried, [&] {
+        loaded.kernels = load_kernels(device);
+        loaded.present = loaded.kernels.has_value();
+    });
+    return loaded.present ? &*loaded.kernels : nullptr;
+}
+
+void await_launches_at_exit()
+{
+    constexpr uint64_t patience_ns = 5'000'000'000;
+    if (!is_started() || is_in_bad_fork())
+        return;
+    for (c10::DeviceIndex device = 0; device < device_count(); device++)
+        if (state_of<LoadedKernels>(device).present)
+            axle_device_sync(device_handle(device), patience_ns);
 }
 
 int32_t word_width(const at::Tensor &tensor)

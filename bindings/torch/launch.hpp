@@ -22,6 +22,10 @@ struct Kernels {
 // Loads them at the first call. Null if the device runs none of their images.
 const Kernels *kernels_of(c10::DeviceIndex device);
 
+// Waits a few seconds for the devices that have kernels. PoCL compiles at a launch, and crashes if
+// the process ends meanwhile. Axle sees to that only if the main thread has loaded a module.
+void await_launches_at_exit();
+
 // The widest word, up to 8 bytes, that the tensor's elements are made of and aligned to.
 int32_t word_width(const at::Tensor &tensor);
 

@@ -4,6 +4,7 @@
 #include "devices.hpp"
 #include "fallback.hpp"
 #include "generator.hpp"
+#include "launch.hpp"
 
 namespace axle_torch
 {
@@ -20,6 +21,7 @@ TORCH_LIBRARY(axle, library)
 {
     library.def("attach",
                 [](int64_t runtime) { attach(reinterpret_cast<axle_runtime *>(runtime)); });
+    library.def("await_launches_at_exit", await_launches_at_exit);
     library.def("is_started", is_started);
     library.def("is_in_bad_fork", is_in_bad_fork);
     library.def("device_count", [] { return int64_t{device_count()}; });

@@ -123,27 +123,30 @@ def test_a_vendored_copy_starts_no_driver_and_serves_a_forked_child(tmp_path):
     assert output == "opencl:0 4\nrefused\n" * 2
 
 
-def test_exit_with_work_in_flight():
+def test_exit_with_work_in_flight(tmp_path):
+    """Another thread loads the kernels, as autograd's may, and PoCL has yet to compile them."""
     output = run(
         """
+        import threading
         import torch
         import axle.torch
 
         kept = []
-        for index in range(torch.accelerator.device_count()):
-            with torch.Stream(f"axle:{index}") as stream:
-                x = torch.ones(256, 256, device="axle", requires_grad=True)
-                (x @ x).sum().backward()
-                y = torch.ones(1 << 20, device="axle")
-                kept += [x, y, stream.record_event()]
-        for x, y in zip(kept[::3], kept[1::3]):
-            torch.accelerator.synchronize(x.device)
-            for _ in range(20):
-                y.fill_(2)
-                if torch.axle.get_device_name(x.device) in ("cpu:0", "opencl:0"):
-                    x.detach() @ x.detach()
-            kept.append(y.to("cpu", non_blocking=True))
-        print("queued")
-        """
+
+        def queue_work():
+            for name in "minimal", "mock", "cpu", "opencl":
+                with torch.Stream(axle.torch.find_device(name)) as stream:
+                    x = torch.ones(256, 256, device="axle")
+                    for _ in range(5):
+                        y = (x @ x).relu() * 2 + 1
+                    kept.extend([y, y.to("cpu", non_blocking=True), stream.record_event()])
+
+        torch.ones(1, device=axle.torch.find_device("mock"), requires_grad=True).sum().backward()
+        thread = threading.Thread(target=queue_work)
+        thread.start()
+        thread.join()
+        print(len(kept))
+        """,
+        POCL_CACHE_DIR=str(tmp_path),
     )
-    assert output == "queued\n"
+    assert output == "12\n"

@@ -1,5 +1,6 @@
 """Loads the compiled binding, and gives it the package's runtime."""
 
+import atexit
 import os
 from typing import Any
 
@@ -31,6 +32,7 @@ def _load() -> None:
     torch.utils.rename_privateuse1_backend("axle")
     _attach()
     os.register_at_fork(after_in_child=_attach)
+    atexit.register(call, "await_launches_at_exit")
 
 
 _load()
