@@ -35,17 +35,23 @@ static axle_status run_traced(perform_fn perform, const struct operation *operat
     return tracer ? trace_call(tracer, perform, operation) : perform(operation);
 }
 
+static axle_status run_checked(struct checker *checker, perform_fn perform,
+                               const struct operation *operation)
+{
+    if (operation->stream)
+        stream_ref(operation->stream);
+    axle_status status = check_run(checker, run_traced, perform, operation);
+    if (operation->stream)
+        stream_unref(operation->stream);
+    return status;
+}
+
 axle_status layers_run(perform_fn perform, const struct operation *operation)
 {
     axle_runtime *runtime = operation->device->runtime;
     runtime_ref(runtime);
-    if (operation->stream)
-        stream_ref(operation->stream);
-    axle_status status = runtime->checker
-                             ? check_run(runtime->checker, run_traced, perform, operation)
-                             : run_traced(perform, operation);
-    if (operation->stream)
-        stream_unref(operation->stream);
+    axle_status status = runtime->checker ? run_checked(runtime->checker, perform, operation)
+                                          : run_traced(perform, operation);
     runtime_unref(runtime);
     return status;
 }

@@ -37,8 +37,9 @@ struct access {
     bool writes;
 };
 
-/* The runtime and the stream's struct last until the layers are done. Any other handle may have
- * been released, by a host function, once the operation has been performed. */
+/* The runtime lasts until the layers are done, and with a checker so does the stream's struct. Any
+ * other handle may have been released, by a host function, once the operation has been performed.
+ */
 struct operation {
     enum operation_kind kind;
     uint32_t memory_kind;

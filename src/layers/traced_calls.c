@@ -17,6 +17,7 @@ enum {
 
 /* A forked child makes only new tracers, so its thread finds its new number. */
 static _Thread_local struct {
+    struct quick_clock clock;
     uint32_t id;
     unsigned known_to[TRACERS_REMEMBERED];
     bool has_opened;      /* a span, since its last call that was not one */
@@ -122,7 +123,7 @@ axle_status trace_call(struct tracer *tracer, perform_fn perform, const struct o
     span_init(&span, traits & SYNCS ? AXLE_TRACE_SYNC : AXLE_TRACE_CALL, operations[kind].name);
     span.record.thread = this_thread(tracer);
     describe(operation, traits, &span.record);
-    span.record.begin_ns = clock_now();
+    span.record.begin_ns = quick_clock_now(&thread.clock);
     bool opens = (traits & MAY_HANG) && !polls;
     if (opens)
         buffer_open(&tracer->buffer, &span);
@@ -134,7 +135,7 @@ axle_status trace_call(struct tracer *tracer, perform_fn perform, const struct o
 
     if (polls && status == AXLE_NOT_READY) /* a loop of those would fill the file */
         return status;
-    uint64_t now = clock_now();
+    uint64_t now = quick_clock_now(&thread.clock);
     buffer_close(&tracer->buffer, &span, now, status);
     if (traits & MOVES_POOLS)
         count_pools(tracer, operation->device);
@@ -156,7 +157,7 @@ __attribute__((cold)) void trace_begin_range(struct tracer *tracer, const char *
     atomic_fetch_add(&tracer->open_ranges, 1);
     span_init(span, AXLE_TRACE_RANGE, memcpy(span + 1, name, length));
     span->record.thread = this_thread(tracer);
-    span->record.begin_ns = clock_now();
+    span->record.begin_ns = quick_clock_now(&thread.clock);
     buffer_open(&tracer->buffer, span);
     thread.has_opened = true;
 }
@@ -170,7 +171,7 @@ __attribute__((cold)) void trace_end_range(struct tracer *tracer)
     struct span *span = buffer_find_range(&tracer->buffer, this_thread(tracer));
     if (!span)
         return;
-    buffer_close(&tracer->buffer, span, clock_now(), AXLE_OK);
+    buffer_close(&tracer->buffer, span, quick_clock_now(&thread.clock), AXLE_OK);
     free(span);
     atomic_fetch_sub(&tracer->open_ranges, 1);
 }

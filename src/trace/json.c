@@ -53,9 +53,13 @@ __attribute__((noinline)) static char *put_number(char *out, uint64_t value)
 
 __attribute__((noinline)) static char *put_thousandths(char *out, uint64_t value)
 {
+    unsigned rest = value % 1000;
     out = put_number(out, value / 1000);
-    *out++ = '.';
-    return put_digits(out, digits_of(value % 1000), 5);
+    out[0] = '.';
+    out[1] = (char)('0' + rest / 100);
+    out[2] = (char)('0' + rest / 10 % 10);
+    out[3] = (char)('0' + rest % 10);
+    return out + 4;
 }
 
 /* Of the well-formed UTF-8 sequence that starts there with a byte past 127, or 0. */

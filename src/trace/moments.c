@@ -263,17 +263,15 @@ void moments_add(struct track *track, struct slice *slice, struct moment *moment
     process_allow_exit();
 }
 
-void moments_end_now(struct track *track, struct slice *slice)
+uint64_t moments_end_at(struct track *track, struct slice *slice, uint64_t time)
 {
-    uint64_t now = clock_now();
     if (slice->status == AXLE_OK && lacks_record(slice) && process_delay_exit()) {
         lock_acquire(&keeper_of(track)->lock);
         read_up_to(slice->marker);
         lock_release(&keeper_of(track)->lock);
         process_allow_exit();
-        now = clock_now(); /* so that the next command begins after it */
     }
-    end_slice(track, slice, now);
+    return end_slice(track, slice, time);
 }
 
 void moments_finish(struct track *track)

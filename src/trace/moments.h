@@ -10,6 +10,7 @@
 #include "stream/stream.h"
 #include "trace/buffer.h"
 #include "trace/device_clock.h"
+#include "trace/quick_clock.h"
 
 #define MOST_DEPTH 64
 
@@ -38,6 +39,7 @@ struct track {
 
     /* For whoever owns the queue. A slice that is dropped, or too deep, is NULL. */
     uint32_t depth;
+    struct quick_clock host_clock; /* for a stream without a queue */
     struct slice *open[MOST_DEPTH];
     struct slice leaf; /* the only one that a stream without a queue needs for those */
 
@@ -69,8 +71,8 @@ static inline bool is_leaf(uint32_t kind)
  * for a stamp. */
 void moments_add(struct track *track, struct slice *slice, struct moment *moment, bool stamped);
 
-/* For a slice of a stream without a queue, which needs none of that. */
-void moments_end_now(struct track *track, struct slice *slice);
+/* For a slice of a stream without a queue, which needs none of that. Gives its end. */
+uint64_t moments_end_at(struct track *track, struct slice *slice, uint64_t time);
 
 /* Reads what is complete, on all streams. Without `asks` that is only what is known to be. True if
  * asking again may find more. */

@@ -110,7 +110,7 @@ __attribute__((noinline)) static void begin(axle_stream *stream, const struct co
                     track->clock && command->kind != COMMAND_WAIT &&
                         !command_runs_on_host(stream->device, command));
     } else if (slice) {
-        slice->span.record.begin_ns = clock_now();
+        slice->span.record.begin_ns = quick_clock_now(&track->host_clock);
         buffer_open(&track->tracer->buffer, &slice->span);
     }
 }
@@ -121,7 +121,11 @@ __attribute__((noinline)) static void end_slice(struct track *track, struct slic
     if (slice && track->stream->has_queue) {
         moments_add(track, slice, &slice->end, stamped);
     } else if (slice) {
-        moments_end_now(track, slice);
+        uint64_t now = quick_clock_now(&track->host_clock);
+        if (slice->marker)
+            track->host_clock.latest = moments_end_at(track, slice, now);
+        else
+            buffer_close(&track->tracer->buffer, &slice->span, now, slice->status);
         if (slice != &track->leaf)
             free(slice);
     }
@@ -164,7 +168,13 @@ __attribute__((cold)) static void pass(axle_stream *stream, const struct command
 
 __attribute__((cold)) static void elide(axle_stream *stream, const struct command *command)
 {
-    end_slice(stream->track, create_slice(stream->track, command), false);
+    struct slice *slice = create_slice(stream->track, command);
+    if (slice && stream->has_queue) {
+        moments_add(stream->track, slice, &slice->end, false);
+    } else if (slice) { /* the track's clock is the runner's */
+        moments_end_at(stream->track, slice, clock_now());
+        free(slice);
+    }
 }
 
 __attribute__((cold)) static axle_status created(axle_stream *stream)

@@ -78,6 +78,6 @@ uint64_t host_time(void)
 
 void assert_within(const axle_trace_record *record, uint64_t earliest, uint64_t latest)
 {
-    assert_in_range(record->begin_ns, earliest, latest);
-    assert_in_range(record->end_ns, earliest, latest);
+    assert_in_range(record->begin_ns, earliest - PRECISION, latest + PRECISION);
+    assert_in_range(record->end_ns, earliest - PRECISION, latest + PRECISION);
 }

@@ -5,6 +5,7 @@
 #include "support.h"
 
 #define MOST_RECORDS 2048
+#define PRECISION 1000 /* nanoseconds */
 
 struct recorder {
     axle_runtime *runtime;

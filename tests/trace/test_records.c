@@ -89,8 +89,8 @@ static void a_kernel_has_the_time_that_it_ran_not_that_it_was_queued(void **stat
     const axle_trace_record *call = nth_record(recorder, AXLE_TRACE_CALL, 1, 1);
     const axle_trace_record *function = nth_record(recorder, AXLE_TRACE_HOST_FUNCTION, 1, 0);
     assert_within(kernel, opened, nth_record(recorder, AXLE_TRACE_SYNC, 1, 0)->end_ns);
-    assert_in_range(ran, kernel->begin_ns, kernel->end_ns);
-    assert_in_range(opened, function->begin_ns, function->end_ns);
+    assert_in_range(ran, kernel->begin_ns, kernel->end_ns + PRECISION);
+    assert_in_range(opened, function->begin_ns, function->end_ns + PRECISION);
     assert_string_equal(kernel->name, "visit");
     assert_string_equal(kernel->device, "cpu:0");
     assert_int_equal(kernel->grid[0], 3);
@@ -101,6 +101,23 @@ static void a_kernel_has_the_time_that_it_ran_not_that_it_was_queued(void **stat
     const axle_trace_record *stream = nth_record(recorder, AXLE_TRACE_STREAM, 1, 0);
     assert_string_equal(stream->name, "compute");
     assert_true(stream < function);
+}
+
+/* Readings that follow one another closely are worked out, once a rate is known. */
+static void short_ranges_agree_with_the_hosts_clock(void **state)
+{
+    struct recorder *recorder = *state;
+    uint64_t times[501];
+    for (size_t i = 0; i + 1 < COUNT(times); i++) {
+        if (i % 100 == 0)
+            usleep(2000);
+        times[i] = host_time();
+        assert_ok(axle_trace_begin_range(recorder->runtime, "short"));
+        assert_ok(axle_trace_end_range(recorder->runtime));
+    }
+    times[COUNT(times) - 1] = host_time();
+    for (size_t i = 0; i + 1 < COUNT(times); i++)
+        assert_within(nth_record(recorder, AXLE_TRACE_RANGE, 0, i), times[i], times[i + 1]);
 }
 
 static void assert_awaits(struct recorder *recorder, uint32_t stream, uint32_t source)
@@ -134,7 +151,9 @@ static void every_wait_names_its_record_however_the_timing_falls(void **state)
         finish(source);
         assert_awaits(recorder, 2 * round + 2, 2 * round + 1);
         if (held)
-            assert_true(nth_record(recorder, AXLE_TRACE_WAIT, 2 * round + 2, 0)->end_ns >= opened);
+            assert_true(nth_record(recorder, AXLE_TRACE_WAIT, 2 * round + 2, 0)->end_ns +
+                            PRECISION >=
+                        opened);
     }
 }
 
@@ -313,7 +332,7 @@ static void ranges_nest_on_threads_and_follow_streams(void **state)
 
     const axle_trace_record *queued = nth_record(recorder, AXLE_TRACE_RANGE, 1, 0);
     assert_string_equal(queued->name, "outer");
-    assert_true(queued->begin_ns >= outer->end_ns);
+    assert_true(queued->begin_ns + PRECISION >= outer->end_ns);
     assert_within(nth_record(recorder, AXLE_TRACE_FILL, 1, 0), queued->begin_ns, queued->end_ns);
 }
 
@@ -336,6 +355,7 @@ int main(void)
 #define WITH_MOCK(test) cmocka_unit_test_setup_teardown(test, with_mock, after_mock)
     const struct CMUnitTest tests[] = {
         WITH_MOCK(a_kernel_has_the_time_that_it_ran_not_that_it_was_queued),
+        WITH_MOCK(short_ranges_agree_with_the_hosts_clock),
         WITH_MOCK(every_wait_names_its_record_however_the_timing_falls),
         WITH_MOCK(a_device_without_timing_is_followed_with_no_sync),
         cmocka_unit_test_setup_teardown(a_devices_clock_is_followed_when_it_drifts, with_odd_clock,
