@@ -236,7 +236,11 @@ axle_status trmm(struct trmm_team *team, const struct trmm_problem *problem)
     TRY(share_out(team, &p));
 
     struct progress progress = {PTHREAD_MUTEX_INITIALIZER, 0, trmm_lines(&p) * TICKS};
+    axle_device_info first = {.struct_size = sizeof first};
+    TRY(axle_device_get_info(team->members[0].device, &first));
+    TRY(axle_trace_begin_range(first.runtime, "trmm"));
     run_members(team, &progress);
+    TRY(axle_trace_end_range(first.runtime));
     for (uint32_t i = 0; i < team->count; i++) {
         struct member *member = &team->members[i];
         TRY(blame(member, member->status, member->message));

@@ -80,18 +80,21 @@ static int sequence_length(const unsigned char *text)
     return length;
 }
 
-/* The inside of a string. A byte that is not UTF-8 becomes U+FFFD. */
+/* The inside of a string. A byte that is not UTF-8 becomes U+FFFD. Only controls get a \u,
+ * which Perfetto shows as it is written. */
 __attribute__((noinline)) static char *put_text(char *out, const char *text)
 {
     for (unsigned char c; (c = (unsigned char)*text); text++) {
         int length;
-        if (c >= ' ' && c < 0x7f && c != '"' && c != '\\') {
+        if (c >= ' ' && c < 0x80 && c != '"' && c != '\\') {
             *out++ = (char)c;
         } else if (c > 0x7f && (length = sequence_length((const unsigned char *)text))) {
             out = mempcpy(out, text, (size_t)length);
             text += length - 1;
+        } else if (c > 0x7f) {
+            out = PUT(out, "\xef\xbf\xbd");
         } else {
-            out += sprintf(out, "\\u%04x", c > 0x7f ? 0xfffd : c);
+            out += sprintf(out, c < ' ' ? "\\u%04x" : "\\%c", c);
         }
     }
     return out;

@@ -57,8 +57,8 @@ static uint64_t end_slice(struct track *track, struct slice *slice, uint64_t tim
         record->awaited_ns = atomic_load(&marker->passed_at);
         time = later(time, record->awaited_ns);
     }
-    if (!record->begin_ns)
-        record->begin_ns = time;
+    if (!record->begin_ns) /* a viewer must have met the slice when an arrow leaves it */
+        record->begin_ns = time - 1;
     buffer_close(&track->tracer->buffer, &slice->span, time, slice->status);
     marker_unref(marker);
     return time;
@@ -122,7 +122,8 @@ static void read_first(struct track *track, axle_status status)
     if (!track->moments.first)
         list_remove(&keeper_of(track)->tracks, &track->link);
     struct slice *slice = moment->slice;
-    track->latest = later(track->latest, time_of(track, moment));
+    /* No two at once, or a viewer could not tell which slice an arrow is from. */
+    track->latest = later(track->latest + 1, time_of(track, moment));
     if (moment == &slice->begin) {
         slice->span.record.begin_ns = track->latest;
         buffer_open(&track->tracer->buffer, &slice->span);

@@ -45,7 +45,5 @@ __attribute__((noinline)) uint64_t quick_clock_now(struct quick_clock *clock)
     uint64_t since = ticks - clock->ticks;
     uint64_t time = since < clock->good_for ? clock->time + (since * clock->rate >> RATE_BITS)
                                             : read_truly(clock, ticks);
-    if (time > clock->latest)
-        clock->latest = time;
-    return clock->latest;
+    return clock->latest = time > clock->latest ? time : clock->latest + 1;
 }

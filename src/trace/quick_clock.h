@@ -1,6 +1,6 @@
 /* The host's clock, for less than half of what reading it costs: four readings would otherwise be
  * most of what a trace adds to a command. For a few microseconds after a true reading, the time is
- * worked out from the processor's counter. It is then early by under 100 ns, and never goes back.
+ * worked out from the processor's counter. It is then early by under 100 ns, and always rises.
  */
 #ifndef TRACE_QUICK_CLOCK_H
 #define TRACE_QUICK_CLOCK_H
