@@ -65,8 +65,6 @@ axle_status submit_hold(axle_stream *stream, const struct command *command)
 {
     uint64_t position = next_position(stream);
     TRY(command_buffer_push(&stream->buffer, command));
-    if (command_record(command))
-        command_record(command)->position = position;
     if (command_marker(command))
         marker_ref(command_marker(command));
     if (stream->has_queue && (command->kind == COMMAND_RECORD || command->kind == COMMAND_REPLAY ||
@@ -106,6 +104,8 @@ axle_status submit_now(axle_stream *stream, const struct command *command)
         axle_status status = submit_direct(stream, command);
         if (status != AXLE_ERROR_DEVICE_LOST) /* that sticks, and queuing still succeeds (S6) */
             return status;
+        if (command_record(command)) /* an observer's work has taken that position */
+            command_record(command)->position = next_position(stream);
     }
     return submit_hold(stream, command);
 }
@@ -203,8 +203,10 @@ static axle_status record_cover(axle_stream *stream, uint64_t deadline, uint64_t
     command.marker->position = next_position(stream);
     axle_status status = AXLE_OK;
     if (deadline != NO_DEADLINE || !may_go_direct(stream, &command) ||
-        submit_direct(stream, &command) != AXLE_OK)
+        submit_direct(stream, &command) != AXLE_OK) {
+        command.marker->position = next_position(stream); /* as in submit_now */
         status = submit_hold(stream, &command);
+    }
     *out_position = command.marker->position;
     marker_unref(command.marker);
     return status;

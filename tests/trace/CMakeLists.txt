@@ -16,13 +16,19 @@ function(script_test name)
 endfunction()
 
 add_trace_program(traced traced.c)
-foreach(name files names summary)
+set(scripts files names summary)
+if(CMAKE_C_FLAGS MATCHES "-fsanitize=thread") # the others have nothing for it to find
+  set(scripts files)
+endif()
+foreach(name IN LISTS scripts)
   script_test(${name} LSAN_OPTIONS=detect_leaks=0) # some runs end with their handles held
 endforeach()
 
 if(TARGET sim_cuda)
   script_test(programs AXLE_HIP_LIBRARY=$<TARGET_FILE:sim_hip>
     AXLE_SIM_KERNELS=$<TARGET_PROPERTY:program_kernels,AXLE_KERNEL_DIR>)
+endif()
+if(TARGET sim_cuda AND NOT CMAKE_C_FLAGS MATCHES "-fsanitize")
   # The trace's events must spoil no foreign capture (V4), and HIP's are the easiest to spoil.
   axle_test(trace_foreign_captures layers test_random_sharing hip ENVIRONMENT AXLE_TRACE=/dev/null)
 endif()

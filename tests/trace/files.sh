@@ -40,12 +40,12 @@ holds hung.json 'count("kernel") == 3'
 holds summary.json '.unfinished | map(.name) | sort == ["stream sync", "visit"]'
 
 # A consumer that is stuck holds up no stream (S2), and what does not fit is counted.
-AXLE_LOG=warning AXLE_TRACE=t.json "$traced" stall open launch=200000 sync resume close 2>log
+AXLE_LOG=warning AXLE_TRACE=t.json "$traced" stall open flood=20000 launch=1000 sync resume close 2>log
 grep -q 'the trace is dropping records' log || fail "no warning of the drops"
 dropped=$(tail -n 2 t.json | grep -oP '"dropped":\K\d+')
-kernels=$(grep -c '"cat":"kernel"' t.json)
-((dropped > 0 && kernels + dropped >= 200000 && dropped < 200000)) ||
-    fail "$kernels kernels were written, and $dropped records dropped"
+ranges=$(grep -cE '^\{"ph":"[XE]","cat":"range"' t.json)
+((ranges > 10000 && ranges < 20000 && ranges + dropped >= 20000 && ranges + dropped <= 22001)) ||
+    fail "$ranges ranges were written, and $dropped records dropped"
 
 # Files that cannot be written.
 refuses 'cannot write the trace to "none/t.json": No such file' env AXLE_TRACE=none/t.json "$traced" open

@@ -29,11 +29,9 @@ wrote t.json=parent t.N.json=successor
 # Forked children, before the parent has a runtime and while it has.
 "$traced" fork open=a close exit fork open=b close exit open=parent close
 wrote t.json=a t.N.json=b t.N.json=parent
-if ! grep -q __tsan_init "$traced"; then # which lets no child of threads start any
-    "$traced" open=parent launch=3 fork open=child launch=5 sync exit sync close
-    holds t.json 'ended and count("kernel") == 3'
-    wrote t.json=parent t.N.json=child
-fi
+"$traced" open=parent launch=3 fork open=child launch=5 sync exit sync close
+holds t.json 'ended and count("kernel") == 3'
+wrote t.json=parent t.N.json=child
 
 # The children of a script that was started with the variable, one after another; and again.
 # shellcheck disable=SC2016

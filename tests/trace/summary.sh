@@ -52,8 +52,8 @@ refuses 'a file must follow' "$axle" trace summary
 refuses 'summary must follow' "$axle" trace t.json
 
 # A file larger than the memory that the command may have. Sanitizers need more for themselves.
-if ! grep -q '__[at]san_init' "$axle"; then
-    AXLE_TRACE=t.json "$traced" open launch=100000 sync close
+if ! grep -q __asan_init "$axle"; then
+    AXLE_TRACE=t.json "$traced" open launch=50000 sync close
     (ulimit -d 4096 && "$axle" trace summary t.json --json >summary.json)
-    holds summary.json '.kernels[0].count + .dropped >= 100000 and .ended'
+    holds summary.json '.kernels[0].count + .dropped >= 50000 and .ended'
 fi

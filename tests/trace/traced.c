@@ -60,6 +60,17 @@ static void interleave(const char *count)
     }
 }
 
+/* Ranges with long names, which soon fill the trace's memory. */
+static void flood(const char *count)
+{
+    static char name[AXLE_TRACE_MAX_NAME];
+    memset(name, 'x', sizeof name - 1);
+    for (long i = strtol(count, NULL, 10); i > 0; i--) {
+        require(axle_trace_begin_range(cpu.runtime, name));
+        require(axle_trace_end_range(cpu.runtime));
+    }
+}
+
 static void begin_range(const char *name)
 {
     require(axle_trace_begin_range(cpu.runtime, name));
@@ -194,7 +205,8 @@ int main(int argc, char **argv)
                  {"die", die},
                  {"fork", fork_child},
                  {"exit", exit_now},
-                 {"exec", exec_rest}};
+                 {"exec", exec_rest},
+                 {"flood", flood}};
     alarm(120);
     gate_init(&gate);
     for (rest = argv + 1; *rest;) {
