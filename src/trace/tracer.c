@@ -18,6 +18,7 @@
 /* Syncs may spend this part of the time on writing, and save up for that for this long. */
 #define SYNC_SHARE 64
 #define SYNC_SAVINGS SECOND
+#define SYNC_PATIENCE (100 * MILLISECOND) /* with a writer that is at work */
 
 static struct {
     struct lock lock;
@@ -156,7 +157,7 @@ __attribute__((cold)) void tracer_follow_sync(struct tracer *tracer, axle_status
     /* Exit may tear the driver down before the writer has come round. */
     moments_read_all(tracer, false);
     uint64_t began = clock_now();
-    if (writes && lock_acquire_until(&tracer->lock, began + WRITE_INTERVAL)) {
+    if (writes && lock_acquire_until(&tracer->lock, began + SYNC_PATIENCE)) {
         drain(tracer, began - ANNOUNCE_AFTER);
         lock_release(&tracer->lock);
     }

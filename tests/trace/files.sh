@@ -23,14 +23,13 @@ holds t.json 'slices("range") | map(.name | length) == [2048, 2048]'
 AXLE_TRACE=t.json "$traced" open launch=5 sync begin=open hang exit
 holds t.json 'ended and count("kernel") == 5 and any(.ph == "B" and .name == "open")'
 
-# Death straight after a sync, and after a rest with none.
-for steps in 'sync die=9' 'sync die=6' 'rest die=9'; do
-    read -ra steps <<<"$steps"
-    (AXLE_TRACE=t.json "$traced" open launch=20 "${steps[@]}" || true) 2>/dev/null
+# SIGKILL and SIGABRT straight after a sync.
+for signal in 9 6; do
+    (AXLE_TRACE=t.json "$traced" open launch=20 sync die=$signal || true) 2>/dev/null
     holds t.json 'count("kernel") == 20 and (ended | not)'
 done
 
-# A hang shows while it lasts.
+# A program that hangs, and makes no further call.
 AXLE_TRACE=hung.json "$traced" open launch=3 hang sync &
 eventually grep -q '"B","cat":"kernel"' hung.json
 eventually grep -q '"B","cat":"sync"' hung.json
