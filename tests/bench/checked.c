@@ -133,6 +133,7 @@ static const struct row {
     void (*pattern)(int count);
 } rows[] =
     {
+        {"check: heat, 3 x 3", 3, NULL},
         {"check: heat, 16 x 16", 16, NULL},
         {"check: heat, 64 x 64", 64, NULL},
         {"check: heat, 256 x 256", 256, NULL},

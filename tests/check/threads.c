@@ -1,10 +1,11 @@
-/* Calls from several threads, from host functions, and across a fork. */
+/* Calls from several threads, from host functions, on many streams, and across a fork. */
 #include "fixture.h"
 
 #include "../conformance/harness/sanitizers.h"
 #include "mock.h"
 
 #include <pthread.h>
+#include <stdlib.h>
 
 enum {
     THREADS = 4,
@@ -152,6 +153,37 @@ static void host_function_ends_a_registration(void **state)
     assert_ok(status);
 }
 
+/* More than the checker tells apart. Each follows the one before, and `b` follows the last or not.
+ */
+static void many_streams_are_released_unsynced(void **state)
+{
+    axle_event *last = recorded_event(the.a);
+    for (int i = 0; i < 600; i++) {
+        axle_stream *stream = new_stream(the.device, 0);
+        assert_ok(axle_stream_wait(stream, last));
+        assert_ok(launch(stream, the.x, NULL));
+        if (mended || i < 599)
+            assert_ok(axle_stream_record(stream, last));
+        axle_stream_release(stream);
+    }
+    assert_ok(axle_stream_wait(the.b, last));
+    axle_event_release(last);
+    assert_race(launch(the.b, the.x, NULL), "* (command 1 of stream 601 of @) writes, *");
+}
+
+static bool releases_at_exit;
+
+/* This runs after exit has reached Axle, so it is no leak, and no second release (P4). */
+__attribute__((destructor)) static void release_at_exit(void)
+{
+    if (!releases_at_exit)
+        return;
+    axle_stream_release(the.a);
+    axle_stream_release(the.a);
+    axle_runtime_release(the.runtime);
+    assert_int_equal(take_messages(), 0);
+}
+
 static void check_in_the_child(void)
 {
     assert_status(download(the.b, the.x, BYTES), AXLE_ERROR_FORKED);
@@ -163,9 +195,12 @@ static void check_in_the_child(void)
     device_names[0] = "cpu:0";
     open_fixture(AXLE_RUNTIME_CHECK);
     assert_bad(fill(the.a, the.x, BYTES + 1), "out of bounds: *");
+    assert_ok(fill(the.a, the.x, BYTES));
+    releases_at_exit = true;
+    exit(0);
 }
 
-static void child_forgets_its_parents_work(void **state)
+static void child_forgets_its_parents_work_and_exits(void **state)
 {
     if (UNDER_TSAN || UNDER_ASAN) {
         print_message("a sanitizer cannot go on in the child of a process with threads\n");
@@ -183,7 +218,8 @@ int test_threads(void)
         CHECKED(many_threads_give_no_finding),
         CHECKED(threads_capture_one_graph),
         CHECKED(host_function_ends_a_registration),
-        CHECKED(child_forgets_its_parents_work),
+        PROGRAM(many_streams_are_released_unsynced),
+        CHECKED(child_forgets_its_parents_work_and_exits),
     };
     return cmocka_run_group_tests(threads, NULL, NULL);
 }
