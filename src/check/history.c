@@ -49,11 +49,10 @@ axle_status history_check(const struct checker *checker, const struct history *h
 {
     for (uint32_t strand = 0; strand < history->count; strand++) {
         const struct trails *trails = &history->by_strand[strand];
-        if (!trails->writes && !trails->reads)
-            continue;
         uint64_t known = actor_knows(checker, actor, strand);
-        TRY(check_trail(trails->writes, known, touch, mark));
-        if (touch->writes)
+        if (trail_has_news(trails->writes, known))
+            TRY(check_trail(trails->writes, known, touch, mark));
+        if (touch->writes && trail_has_news(trails->reads, known))
             TRY(check_trail(trails->reads, known, touch, mark));
     }
     return AXLE_OK;

@@ -60,7 +60,7 @@ static void split(struct run *run, place_t at, struct run **out_low, struct run 
 
 const struct run *trail_find(const struct run *trail, place_t begin, place_t end, uint64_t known)
 {
-    if (!trail || trail->newest <= known)
+    if (!trail_has_news(trail, known))
         return NULL;
     const struct run *found =
         begin < trail->begin ? trail_find(trail->left, begin, end, known) : NULL;

@@ -23,6 +23,12 @@ struct run {
 /* Gives those bytes to the mark, or to no one if it is NULL. */
 axle_status trail_write(struct run **trail, place_t begin, place_t end, const struct mark *mark);
 
+/* Whether any run's tick is after `known`. */
+static inline bool trail_has_news(const struct run *trail, uint64_t known)
+{
+    return trail && trail->newest > known;
+}
+
 /* A run among those bytes whose tick is after `known`, or NULL. */
 const struct run *trail_find(const struct run *trail, place_t begin, place_t end, uint64_t known);
 
