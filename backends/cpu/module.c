@@ -1,6 +1,8 @@
 /* Modules and kernels, in each of the calling conventions that the CPU takes. */
 #include "cpu.h"
 
+#include <dlfcn.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -64,12 +66,32 @@ void cpu_module_unload(void *device, void *handle)
     free(module);
 }
 
+static axle_status read_signature(void *library, const char *name, axle_backend_kernel *out)
+{
+    char *symbol;
+    if (asprintf(&symbol, "axle_signature_of_%s", name) < 0)
+        return cpu_no_memory();
+    const axle_signature *signature = dlsym(library, symbol);
+    free(symbol);
+    if (!signature)
+        return AXLE_OK;
+    if (signature->struct_size < offsetof(axle_signature, params) + sizeof(void *) ||
+        signature->param_count > AXLE_MAX_ARGS || !signature->params)
+        return cpu_core->fail(AXLE_ERROR_BAD_IMAGE, "axle_signature_of_%s is no axle_signature",
+                              name);
+    out->params = signature->params;
+    out->param_count = signature->param_count;
+    return AXLE_OK;
+}
+
 axle_status cpu_kernel_create(void *device, void *handle, const char *name,
                               axle_backend_kernel *out)
 {
     const struct module *module = handle;
     cpu_function function;
     axle_status status = module->format->source->find(module->library, name, &function);
+    if (status == AXLE_OK && module->format == &plain_format)
+        status = read_signature(module->library, name, out);
     if (status != AXLE_OK)
         return status;
     struct cpu_kernel *kernel = out->handle = malloc(sizeof *kernel);

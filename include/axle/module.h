@@ -131,7 +131,8 @@ AXLE_API axle_status axle_kernel_resident_groups(axle_kernel *kernel, const axle
 
 /* A "cpu-elf" image is a shared object, and any exported function of this type is a kernel. It is
  * called once for each group and must not call Axle. args[i] points at argument i's bytes, which
- * all groups share. shared is the group's own. A failure fails the stream. */
+ * all groups share. shared is the group's own. A failure fails the stream. The object may describe
+ * the kernel NAME by exporting an axle_signature called axle_signature_of_NAME. */
 typedef struct axle_cpu_group {
     uint32_t struct_size, flags, id[3], grid[3], block[3], shared_bytes;
     void *shared;

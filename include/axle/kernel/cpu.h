@@ -20,6 +20,22 @@
     static inline __attribute__((unused)) void axle_body_##name(AXLE_EACH_( \
         AXLE_PARAM_, __VA_ARGS__) const axle_cpu_group axle_group_ __attribute__((unused)))
 
+/* clang-format off */
+#define AXLE_TYPE_OF_(type) _Generic((type *)0,                                   \
+    int8_t *: AXLE_TYPE_I8, char *: AXLE_TYPE_I8, uint8_t *: AXLE_TYPE_U8,        \
+    int16_t *: AXLE_TYPE_I16, uint16_t *: AXLE_TYPE_U16,                          \
+    int32_t *: AXLE_TYPE_I32, uint32_t *: AXLE_TYPE_U32,                          \
+    int64_t *: AXLE_TYPE_I64, uint64_t *: AXLE_TYPE_U64,                          \
+    float *: AXLE_TYPE_F32, double *: AXLE_TYPE_F64, default: AXLE_TYPE_OTHER)
+#define AXLE_KIND_VALUE_ AXLE_ARG_VALUE
+#define AXLE_KIND_IN_ AXLE_ARG_CONST_POINTER
+#define AXLE_KIND_OUT_ AXLE_ARG_POINTER
+#define AXLE_DESCRIBE_(kind, type, name) \
+    {AXLE_KIND_##kind##_, sizeof(AXLE_PARAM_##kind##_(type)), AXLE_TYPE_OF_(type), 0, #name},
+#define AXLE_PARAMS_(name, ...) \
+    static const axle_param axle_params_of_##name[] = {AXLE_EACH_(AXLE_DESCRIBE_, __VA_ARGS__){0}}
+/* clang-format on */
+
 #ifndef AXLE_SIGNATURES_ONLY_
 
 #define AXLE_UNPACK_(kind, type, name) \
@@ -29,6 +45,11 @@
 
 /* The label lets a kernel have a name that math.h has taken. */
 #define AXLE_DEFINE_KERNEL_(name, ...)                                                             \
+    AXLE_PARAMS_(name, __VA_ARGS__);                                                               \
+    AXLE_API extern const axle_signature axle_signature_of_##name;                                 \
+    const axle_signature axle_signature_of_##name = {                                              \
+        sizeof(axle_signature), sizeof axle_params_of_##name / sizeof(axle_param) - 1, #name,      \
+        axle_params_of_##name};                                                                    \
     AXLE_BODY_(name, __VA_ARGS__);                                                                 \
     AXLE_API axle_status axle_kernel_##name(const axle_cpu_group *, void *const *) __asm__(#name); \
     axle_status axle_kernel_##name(const axle_cpu_group *axle_this_, void *const *axle_args_)      \
@@ -42,22 +63,9 @@
 
 #else /* axle_add_kernels() compiles the source once more, to describe its kernels. */
 
-/* clang-format off */
-#define AXLE_TYPE_OF_(type) _Generic((type *)0,                                   \
-    int8_t *: AXLE_TYPE_I8, char *: AXLE_TYPE_I8, uint8_t *: AXLE_TYPE_U8,        \
-    int16_t *: AXLE_TYPE_I16, uint16_t *: AXLE_TYPE_U16,                          \
-    int32_t *: AXLE_TYPE_I32, uint32_t *: AXLE_TYPE_U32,                          \
-    int64_t *: AXLE_TYPE_I64, uint64_t *: AXLE_TYPE_U64,                          \
-    float *: AXLE_TYPE_F32, double *: AXLE_TYPE_F64, default: AXLE_TYPE_OTHER)
-#define AXLE_KIND_VALUE_ AXLE_ARG_VALUE
-#define AXLE_KIND_IN_ AXLE_ARG_CONST_POINTER
-#define AXLE_KIND_OUT_ AXLE_ARG_POINTER
-#define AXLE_DESCRIBE_(kind, type, name) \
-    {AXLE_KIND_##kind##_, sizeof(AXLE_PARAM_##kind##_(type)), AXLE_TYPE_OF_(type), 0, #name},
-#define AXLE_DEFINE_KERNEL_(name, ...)                                                             \
-    static const axle_param axle_params_of_##name[] = {AXLE_EACH_(AXLE_DESCRIBE_, __VA_ARGS__){0}}; \
+#define AXLE_DEFINE_KERNEL_(name, ...) \
+    AXLE_PARAMS_(name, __VA_ARGS__);   \
     AXLE_BODY_(name, __VA_ARGS__)
-/* clang-format on */
 
 #endif
 
