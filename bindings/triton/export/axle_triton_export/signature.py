@@ -1,7 +1,7 @@
 """A Triton function's declared parameters, with the types that the user gave them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from inspect import Parameter as PythonParameter
 from typing import Any
 
@@ -19,7 +19,8 @@ class Parameter:
     name: str
     type: str  # "i32", "*fp32" or "constexpr"
     const: bool = False
-    default: object = NO_DEFAULT
+    # As a plain default, early releases of Python 3.11 take this value for none at all.
+    default: object = field(default_factory=lambda: NO_DEFAULT)
     may_fold: bool = True
     may_hint: bool = True
 
