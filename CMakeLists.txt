@@ -25,6 +25,8 @@ include(cmake/HardwarePrograms.cmake)
 
 add_subdirectory(src)
 add_subdirectory(backends)
+add_subdirectory(bindings/common)
+add_subdirectory(bindings/dlpack)
 add_subdirectory(bindings/triton/export)
 add_subdirectory(bindings/triton)
 add_subdirectory(bindings/tvm_ffi)

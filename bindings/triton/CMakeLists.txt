@@ -6,7 +6,7 @@ axle_needs("libaxle-triton" "Jansson and zlib (libjansson-dev, zlib1g-dev)"
 add_library(axle_triton SHARED arguments.c choice.c conditions.c field.c images.c kernel.c launch.c
   loaded.c manifest.c params.c source.c)
 add_library(Axle::triton ALIAS axle_triton)
-target_link_libraries(axle_triton PUBLIC axle PRIVATE Axle_jansson Axle_z)
+target_link_libraries(axle_triton PUBLIC axle PRIVATE axle_common Axle_jansson Axle_z)
 # nodelete: as libaxle, so that handles can be released from exit handlers (P4).
 target_link_options(axle_triton PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/triton.map LINKER:-z,nodelete)

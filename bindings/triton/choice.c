@@ -45,7 +45,7 @@ static axle_status prepare_round(struct round *round, const struct loaded *first
     for (uint32_t v = 0; v < count; v++)
         most += first[v].variant->condition_count;
     if (!(round->tests = calloc(most, sizeof *round->tests)))
-        return FAIL_NO_MEMORY();
+        return FAIL_NO_MEMORY("a Triton kernel");
     for (uint32_t v = 0; v < count; v++) {
         uint64_t bit = UINT64_C(1) << v;
         round->variants |= bit;

@@ -90,7 +90,7 @@ axle_status conditions_read(struct manifest *manifest, const struct field *objec
     /* A parameter has at most a hint, and a constant or the denial of one. */
     variant->conditions = calloc(2 * manifest->param_count + 1, sizeof *variant->conditions);
     if (!variant->conditions)
-        return FAIL_NO_MEMORY();
+        return FAIL_NO_MEMORY("a Triton kernel");
     for (uint32_t i = 0; i < manifest->param_count; i++) {
         axle_param *param = &manifest->declared[i];
         struct field constant = field_in(&constants, param->name);
@@ -122,7 +122,7 @@ static axle_status finish_constexpr(axle_param *declared, struct param *param)
         param->count_64 = 1;
         return AXLE_OK;
     }
-    return (param->list = json_array()) ? AXLE_OK : FAIL_NO_MEMORY();
+    return (param->list = json_array()) ? AXLE_OK : FAIL_NO_MEMORY("a Triton kernel");
 }
 
 static bool same_argument(const axle_param *param, const json_t *a, const json_t *b)
@@ -144,7 +144,9 @@ static axle_status number_constexpr(const struct manifest *manifest, struct cond
         if (same_argument(&manifest->declared[condition->param],
                           json_array_get(list, condition->value), condition->constant))
             return AXLE_OK;
-    return json_array_append(list, (json_t *)condition->constant) ? FAIL_NO_MEMORY() : AXLE_OK;
+    return json_array_append(list, (json_t *)condition->constant)
+               ? FAIL_NO_MEMORY("a Triton kernel")
+               : AXLE_OK;
 }
 
 axle_status conditions_finish(struct manifest *manifest)

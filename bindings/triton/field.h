@@ -2,7 +2,7 @@
 #ifndef TRITON_FIELD_H
 #define TRITON_FIELD_H
 
-#include "fail.h"
+#include "common/fail.h"
 
 #include <jansson.h>
 #include <stdbool.h>

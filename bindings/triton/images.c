@@ -96,7 +96,7 @@ axle_status images_read(const struct field *object, struct variant *variant)
     struct field array = field_in(object, "images");
     TRY(field_array(array, 1, MAX_VARIANT_IMAGES, &variant->image_count));
     if (!(variant->images = calloc(variant->image_count, sizeof *variant->images)))
-        return FAIL_NO_MEMORY();
+        return FAIL_NO_MEMORY("a Triton kernel");
     for (uint32_t i = 0; i < variant->image_count; i++) {
         struct field entry = field_at(&array, i);
         struct image *image = &variant->images[i];

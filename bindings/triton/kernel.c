@@ -1,15 +1,13 @@
 /* The entry points that make, describe and release a kernel. */
 #include "kernel.h"
 
+#include "common/sized.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-enum {
-    MOST_STRUCT_SIZE = 4096 /* a larger one was never set */
-};
 
 static void destroy(axle_triton_kernel *kernel)
 {
@@ -26,7 +24,7 @@ static axle_status load_variants(axle_triton_kernel *kernel, const struct source
     const struct manifest *manifest = &kernel->manifest;
     struct choice *choice = &kernel->choice;
     if (!(choice->variants = calloc(manifest->variant_count, sizeof *choice->variants)))
-        return FAIL_NO_MEMORY();
+        return FAIL_NO_MEMORY("a Triton kernel");
     for (uint32_t i = 0; i < manifest->variant_count; i++) {
         struct loaded *next = &choice->variants[choice->variant_count];
         TRY(loaded_create(kernel->device, source, manifest, &manifest->variants[i], next));
@@ -43,7 +41,7 @@ static axle_status load(axle_device *device, const struct source *source, const 
     TRY(axle_device_get_info(device, &info));
     axle_triton_kernel *kernel = calloc(1, sizeof *kernel);
     if (!kernel)
-        return FAIL_NO_MEMORY();
+        return FAIL_NO_MEMORY("a Triton kernel");
     kernel->device = device;
     memcpy(kernel->max_grid, info.max_grid, sizeof kernel->max_grid);
 
@@ -111,16 +109,10 @@ axle_status axle_triton_get_info(axle_triton_kernel *kernel, axle_triton_info *o
 {
     TRY(kernel_check(kernel));
     REQUIRE(out);
-    uint32_t size = out->struct_size;
-    if (size < sizeof *out || size > MOST_STRUCT_SIZE)
-        return FAIL(AXLE_ERROR_INVALID_ARGUMENT,
-                    "struct_size is %u; set it to sizeof(axle_triton_info)", size);
-    memset(out, 0, size);
-    *out = (axle_triton_info){.struct_size = size,
-                              .param_count = kernel->manifest.param_count,
-                              .name = kernel->manifest.name,
-                              .params = kernel->manifest.declared,
-                              .device = kernel->device,
-                              .variant_count = kernel->choice.variant_count};
-    return AXLE_OK;
+    axle_triton_info info = {.param_count = kernel->manifest.param_count,
+                             .name = kernel->manifest.name,
+                             .params = kernel->manifest.declared,
+                             .device = kernel->device,
+                             .variant_count = kernel->choice.variant_count};
+    return WRITE_SIZED(out, &info, axle_triton_info, reserved);
 }

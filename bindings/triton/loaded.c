@@ -42,7 +42,7 @@ static axle_status fill_offer(const struct source *source, const struct manifest
         TRY(status);
         if (strcasecmp(image->format, "triton-cpu") == 0 &&
             !(offer->options[i] = list_types(manifest, variant, image)))
-            return FAIL_NO_MEMORY();
+            return FAIL_NO_MEMORY("a Triton kernel");
         offer->images[i] = (axle_image){sizeof(axle_image), 0,         image->format, image->target,
                                         offer->options[i],  file.data, file.size};
     }
@@ -55,7 +55,7 @@ static axle_status load_module(axle_device *device, const struct source *source,
 {
     struct offer *offer = calloc(1, sizeof *offer);
     if (!offer)
-        return FAIL_NO_MEMORY();
+        return FAIL_NO_MEMORY("a Triton kernel");
     axle_status status = fill_offer(source, manifest, variant, offer);
     if (status == AXLE_OK)
         status = axle_module_load(device, offer->images, variant->image_count, out);

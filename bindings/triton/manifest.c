@@ -19,7 +19,7 @@ static axle_status parse(const char *text, size_t size, json_t **out)
     if (*out)
         return AXLE_OK;
     if (json_error_code(&error) == json_error_out_of_memory)
-        return FAIL_NO_MEMORY();
+        return FAIL_NO_MEMORY("a Triton kernel");
     return FAIL(AXLE_ERROR_BAD_IMAGE, MANIFEST_FILE " is damaged at line %d, column %d: %s",
                 error.line, error.column, error.text);
 }
@@ -52,7 +52,7 @@ axle_status manifest_read(struct manifest *manifest, const char *text, size_t si
     uint32_t count;
     TRY(field_array(variants, 1, AXLE_TRITON_MAX_VARIANTS, &count));
     if (!(manifest->variants = calloc(count, sizeof *manifest->variants)))
-        return FAIL_NO_MEMORY();
+        return FAIL_NO_MEMORY("a Triton kernel");
     manifest->variant_count = count;
     for (uint32_t i = 0; i < count; i++) {
         struct field variant = field_at(&variants, i);

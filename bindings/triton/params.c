@@ -62,7 +62,7 @@ axle_status params_read(struct manifest *manifest, const struct field *root)
     manifest->declared = calloc(count + 1, sizeof *manifest->declared);
     manifest->params = calloc(count + 1, sizeof *manifest->params);
     if (!manifest->declared || !manifest->params)
-        return FAIL_NO_MEMORY();
+        return FAIL_NO_MEMORY("a Triton kernel");
     manifest->param_count = count;
     for (uint32_t i = 0; i < count; i++) {
         struct field object = field_at(&array, i);

@@ -1,6 +1,6 @@
 #include "source.h"
 
-#include "fail.h"
+#include "common/fail.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -22,7 +22,7 @@ static axle_status read_open_file(int file, const char *name, size_t most, struc
     }
     char *bytes = malloc(size + 1);
     if (!bytes)
-        return FAIL_NO_MEMORY();
+        return FAIL_NO_MEMORY("a Triton kernel");
     out->data = out->owned = bytes;
     for (ssize_t got; (got = read(file, bytes + out->size, size - out->size));) {
         if (got > 0)

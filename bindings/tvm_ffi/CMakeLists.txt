@@ -14,7 +14,8 @@ set_target_properties(Axle_tvm_ffi PROPERTIES
 
 add_library(axle_tvm_ffi SHARED arguments.c function.c numbers.c register.c streams.c tensors.c)
 add_library(Axle::tvm_ffi ALIAS axle_tvm_ffi)
-target_link_libraries(axle_tvm_ffi PUBLIC axle_triton PRIVATE Axle_tvm_ffi Threads::Threads m)
+target_link_libraries(axle_tvm_ffi
+  PUBLIC axle_triton PRIVATE axle_common axle_dlpack Axle_tvm_ffi Threads::Threads)
 # nodelete: the FFI's table points into it for good.
 target_link_options(axle_tvm_ffi PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/tvm_ffi.map LINKER:-z,nodelete)

@@ -96,6 +96,7 @@ enum fault read_argument(const TVMFFIAny *value, const axle_param *param, DLDevi
         return read_constexpr(value, param, room, out);
     if (param->kind != AXLE_ARG_VALUE)
         return read_pointer(value, param->type, device, room);
-    return dtype_of(param->type).bits == 8 * param->size ? read_number(value, param->type, room)
-                                                         : read_struct(value, param, out);
+    return axle_dlpack_dtype(param->type).bits == 8 * param->size
+               ? read_number(value, param->type, room)
+               : read_struct(value, param, out);
 }

@@ -2,6 +2,8 @@
 #ifndef TVM_FFI_ARGUMENTS_H
 #define TVM_FFI_ARGUMENTS_H
 
+#include "common/numbers.h"
+
 #include <axle/axle.h>
 #include <tvm/ffi/c_api.h>
 
@@ -13,14 +15,6 @@ enum fault {
 };
 
 #define FAULT(fault, ...) (axle_fail(AXLE_ERROR_INVALID_ARGUMENT, __VA_ARGS__), (fault))
-
-/* Both processors are little-endian, so a narrower integer lies at the start of `bits`. */
-union scalar {
-    uint64_t bits;
-    float f32;
-    double f64;
-    const void *pointer;
-};
 
 /* What follows the header of the value's object. */
 static inline const void *object_cell(const TVMFFIAny *value)
@@ -34,8 +28,7 @@ enum fault read_argument(const TVMFFIAny *value, const axle_param *param, DLDevi
 enum fault read_address(const TVMFFIAny *value, const char *wanted, union scalar *out);
 enum fault wrong_type(const TVMFFIAny *value, const char *wanted);
 
-/* numbers.c. The type's dtype has no bits unless the type is a number's. */
-DLDataType dtype_of(uint32_t type);
+/* numbers.c. */
 enum fault read_number(const TVMFFIAny *value, uint32_t type, union scalar *out);
 
 /* tensors.c. The type is that of its elements. */

@@ -1,34 +1,17 @@
 /* Making a function, and putting it in the FFI's table. */
-#include "../triton/fail.h"
+#include "common/fail.h"
+#include "common/sized.h"
 #include "function.h"
+
+#include <axle/dlpack.h>
 
 #include <stdlib.h>
 #include <string.h>
 
-/* As Axle reads any struct that can grow. `ours` is all zeros. */
-static axle_status read_sized(void *ours, size_t size, const void *theirs, size_t least,
-                              const char *name)
-{
-    uint32_t given;
-    memcpy(&given, theirs, sizeof given);
-    if (given < least)
-        return axle_fail(AXLE_ERROR_INVALID_ARGUMENT, "%s.struct_size is %u; it is at least %zu",
-                         name, given, least);
-    for (size_t i = size; i < given; i++)
-        if (((const char *)theirs)[i])
-            return axle_fail(AXLE_ERROR_UNSUPPORTED, "%s has a field that this library lacks",
-                             name);
-    memcpy(ours, theirs, given < size ? given : size);
-    *(uint32_t *)ours = (uint32_t)size;
-    return AXLE_OK;
-}
-
 static axle_status read_options(const axle_tvm_options *theirs, axle_tvm_options *ours)
 {
     if (theirs)
-        TRY(read_sized(ours, sizeof *ours, theirs,
-                       offsetof(axle_tvm_options, release_user) + sizeof(void *),
-                       "axle_tvm_options"));
+        TRY(READ_SIZED(ours, theirs, axle_tvm_options, release_user));
     if (ours->flags & ~(uint32_t)(AXLE_TVM_REPLACE | AXLE_TVM_AXLE_STREAMS) || ours->reserved)
         return axle_fail(AXLE_ERROR_UNSUPPORTED, "the options have an unknown flag");
     if (ours->grid_args > 3)
@@ -37,33 +20,17 @@ static axle_status read_options(const axle_tvm_options *theirs, axle_tvm_options
     return AXLE_OK;
 }
 
-static DLDeviceType type_for(const char *api)
-{
-    return strcmp(api, "cuda") == 0         ? kDLCUDA
-           : strcmp(api, "hip") == 0        ? kDLROCM
-           : strcmp(api, "level_zero") == 0 ? kDLOneAPI
-                                            : kDLExtDev; /* a kDLOpenCL tensor has no address */
-}
-
 static axle_status describe_device(struct function *function, axle_device *device)
 {
-    axle_device_info info = {.struct_size = sizeof info};
-    axle_native_device native = {.struct_size = sizeof native, .ordinal = -1, .api = ""};
-    uint32_t host, handles;
-    TRY(axle_device_get_info(device, &info));
-    TRY(axle_device_capability(device, AXLE_CAPABILITY_HOST_MEMORY, &host));
-    TRY(axle_device_capability(device, AXLE_CAPABILITY_NATIVE_HANDLES, &handles));
-    if (handles)
-        TRY(axle_device_get_native(device, &native));
     const axle_tvm_options *options = &function->options;
+    uint32_t handles;
+    TRY(axle_device_capability(device, AXLE_CAPABILITY_NATIVE_HANDLES, &handles));
     function->takes_native_streams = handles && !(options->flags & AXLE_TVM_AXLE_STREAMS);
-    if (options->dl_device_type)
-        function->device = (DLDevice){(DLDeviceType)options->dl_device_type, options->dl_device_id};
-    else if (host)
-        function->device = (DLDevice){kDLCPU, 0};
-    else
-        function->device = (DLDevice){type_for(native.api),
-                                      native.ordinal < 0 ? (int32_t)info.index : native.ordinal};
+    int32_t type = options->dl_device_type;
+    int32_t id = options->dl_device_id;
+    if (!type)
+        TRY(axle_dlpack_get_device(device, AXLE_MEMORY_DEVICE, &type, &id));
+    function->device = (DLDevice){(DLDeviceType)type, id};
     return AXLE_OK;
 }
 
@@ -157,8 +124,7 @@ axle_status axle_tvm_register(const char *name, axle_kernel *kernel, const axle_
                              .module = info.module,
                              .params = info.params,
                              .param_count = info.param_count};
-    TRY(read_sized(&draft.launch, sizeof *launch, launch, offsetof(axle_launch, flags),
-                   "axle_launch"));
+    TRY(READ_SIZED(&draft.launch, launch, axle_launch, shared_bytes));
     return create(&draft, name, info.device, options);
 }
 

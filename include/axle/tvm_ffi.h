@@ -23,8 +23,8 @@ typedef axle_status (*axle_tvm_shape_fn)(void *user, const axle_arg *args, uint3
 typedef struct axle_tvm_options {
     uint32_t struct_size, flags;
     uint32_t grid_args; /* 0 to 3: they replace the launch's grid, from x on */
-    /* What tensors and the environment call the device. A type of 0 means kDLCPU, kDLCUDA, kDLROCM
-     * or kDLOneAPI where one fits and else kDLExtDev, with the vendor's number for the device. */
+    /* What tensors and the environment call the device. A type of 0 means what
+     * axle_dlpack_get_device says. */
     int32_t dl_device_type, dl_device_id;
     uint32_t reserved;
     axle_tvm_shape_fn shape; /* may be NULL */

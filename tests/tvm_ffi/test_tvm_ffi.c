@@ -162,6 +162,12 @@ static void bad_registrations_are_refused(void **state)
     assert_status(offer(cpu, "axpy", (axle_tvm_options){.flags = 4}), AXLE_ERROR_UNSUPPORTED);
     assert_fails(offer(cpu, "axpy", (axle_tvm_options){.grid_args = 4}),
                  AXLE_ERROR_INVALID_ARGUMENT, "grid_args");
+    axle_module *good;
+    assert_ok(axle_module_load(cpu, ffi_kernels_images, ffi_kernels_image_count, &good));
+    assert_fails(axle_tvm_register("g", kernel_named(good, "axpy"), &one_group,
+                                   &(axle_tvm_options){.struct_size = UINT32_MAX}),
+                 AXLE_ERROR_INVALID_ARGUMENT, "struct_size");
+    axle_module_release(good);
     assert_fails(axle_tvm_register("g", NULL, &one_group, NULL), AXLE_ERROR_INVALID_ARGUMENT,
                  "NULL");
     assert_fails(axle_tvm_register_triton("g", NULL, one_group.grid, NULL),

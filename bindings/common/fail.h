@@ -1,6 +1,6 @@
 /* Passing failures up. */
-#ifndef TRITON_FAIL_H
-#define TRITON_FAIL_H
+#ifndef COMMON_FAIL_H
+#define COMMON_FAIL_H
 
 #include <axle/base.h>
 
@@ -13,7 +13,7 @@
 
 /* A macro, so that compilers and analysers see the value. */
 #define FAIL(status, ...) (axle_fail(status, __VA_ARGS__), (status))
-#define FAIL_NO_MEMORY() FAIL(AXLE_ERROR_OUT_OF_HOST_MEMORY, "no host memory for a Triton kernel")
+#define FAIL_NO_MEMORY(what) FAIL(AXLE_ERROR_OUT_OF_HOST_MEMORY, "no host memory for " what)
 
 #define REQUIRE(pointer)                                                   \
     do {                                                                   \
