@@ -15,12 +15,16 @@ axle_needs("the Python package" "Python 3.11 or later, with headers (python3-dev
 set(package ${PROJECT_BINARY_DIR}/python/axle)
 set(AXLE_PYTHON_PACKAGE_DIR ${package} PARENT_SCOPE)
 
-add_library(axle_python MODULE
-  native/device.c native/errors.c native/init.c native/objects.c native/runtime.c)
+add_library(axle_python MODULE)
+foreach(name allocate arguments buffer capture copy device errors event export graph handshake
+    host_function import init interpreter kernel launch layout ledger marks memory module objects
+    pool protocol queue runtime signature stream triton wait)
+  target_sources(axle_python PRIVATE native/${name}.c)
+endforeach()
 target_include_directories(axle_python SYSTEM PRIVATE ${Python_INCLUDE_DIRS})
 # Python fixes the signatures of methods.
 target_compile_options(axle_python PRIVATE -Wno-unused-parameter)
-target_link_libraries(axle_python PRIVATE Axle::triton)
+target_link_libraries(axle_python PRIVATE Axle::dlpack Axle::triton axle_common Threads::Threads)
 set_target_properties(axle_python PROPERTIES
   PREFIX "" OUTPUT_NAME _native SUFFIX .abi3.so DEBUG_POSTFIX "" INSTALL_RPATH $ORIGIN/lib
   LIBRARY_OUTPUT_DIRECTORY ${package})

@@ -1,4 +1,8 @@
-#include "objects.h"
+#include "allocate.h"
+#include "kernel.h"
+#include "pool.h"
+#include "triton.h"
+#include "wait.h"
 
 static axle_device *handle_of(PyObject *self)
 {
@@ -55,8 +59,23 @@ static PyObject *device_open_peer(PyObject *self, PyObject *peer)
     return none_if(ok);
 }
 
+static axle_status sync_device(void *device, uint64_t timeout_ns)
+{
+    return axle_device_sync(device, timeout_ns);
+}
+
+static PyObject *device_sync(PyObject *self, PyObject *args, PyObject *kwargs)
+{
+    uint64_t timeout;
+    if (!parse_timeout(args, kwargs, &timeout))
+        return NULL;
+    ledgers_mark(handle_of(self));
+    return finish_sync(wait_for(sync_device, handle_of(self), timeout));
+}
+
 static PyObject *device_memory_info(PyObject *self, PyObject *ignored)
 {
+    ledgers_tidy();
     axle_memory_info info = {.struct_size = sizeof info};
     axle_status status;
     WITHOUT_GIL(status = axle_memory_get_info(handle_of(self), &info));
@@ -136,6 +155,15 @@ static PyObject *device_compare(PyObject *self, PyObject *other, int operation)
 }
 
 static PyMethodDef methods[] = {
+    {"alloc", METHOD(device_alloc), KEYWORDS,
+     "alloc($self, /, shape, dtype='void', *, kind='device')\n--\n\n"
+     "Memory that is not initialised, of the kind 'device', 'pinned' or 'shared'."},
+    {"register", device_register, METH_O,
+     "register($self, source, /)\n--\n\n"
+     "A Buffer over host memory, which the device copies as fast as pinned memory."},
+    {"_load_module", device_load_module, METH_O, NULL},
+    {"_load_triton", device_load_triton, METH_O, NULL},
+    {"sync", METHOD(device_sync), KEYWORDS, SYNC_DOC("all work queued so far")},
     {"open_peer", device_open_peer, METH_O,
      "open_peer($self, peer, /)\n--\n\nLets its kernels take the peer's buffers from now on."},
     {"memory_info", device_memory_info, METH_NOARGS,
@@ -146,6 +174,7 @@ static PyGetSetDef properties[] = {
     PROPERTY("name", device_get_name, "Such as 'opencl:0'."),
     PROPERTY("info", device_get_info, "What it is, and its limits."),
     PROPERTY("capabilities", device_get_capabilities, "Each is 'native', 'emulated' or 'absent'."),
+    PROPERTY("pool", device_get_pool, "The pool that Stream.alloc uses by default."),
     PROPERTY("runtime", device_get_runtime, "The runtime that it belongs to."),
     PROPERTY("handle", device_get_handle, "The address of its axle_device."),
     {0}};

@@ -91,13 +91,30 @@ PyObject *take_exception(void)
     return exception;
 }
 
+void *blame(const char *name)
+{
+    PyObject *error = take_exception();
+    PyObject *type = (PyObject *)Py_TYPE(error);
+    if (type == PyExc_TypeError || type == PyExc_ValueError || type == PyExc_BufferError ||
+        PyErr_GivenExceptionMatches(type, base_error)) {
+        PyObject *args = Py_BuildValue("(N)", PyUnicode_FromFormat("%s: %S", name, error));
+        if (args)
+            PyObject_SetAttrString(error, "args", args);
+        Py_XDECREF(args);
+    } else {
+        Py_XDECREF(PyObject_CallMethod(error, "add_note", "N",
+                                       PyUnicode_FromFormat("This came from %s.", name)));
+    }
+    PyErr_Restore(Py_NewRef(type), error, PyException_GetTraceback(error));
+    return NULL;
+}
+
 static const char host_words[] = "a host function raised";
 
-axle_status status_of_exception(void)
+axle_status status_of_exception(PyObject *exception)
 {
     static unsigned count;
     axle_status status = FIRST_HOST_STATUS + (axle_status)(count++ % FIRST_HOST_STATUS);
-    PyObject *exception = take_exception();
     PyObject *words = PyObject_Repr(exception);
     const char *text = words ? PyUnicode_AsUTF8AndSize(words, NULL) : NULL;
     PyErr_Clear();
@@ -109,6 +126,19 @@ axle_status status_of_exception(void)
     axle_fail(status, "%s %s", host_words, text ? text : "an exception");
     Py_XDECREF(words);
     return status;
+}
+
+PyObject *error_for_host_function(axle_status status)
+{
+    if (status < FIRST_HOST_STATUS)
+        return PyObject_CallFunction(
+            error_class(status), "N",
+            PyUnicode_FromFormat("the stream has failed with %s", axle_status_name(status)));
+    PyObject *error =
+        PyObject_CallFunction(host_function_error, "s", "an earlier host function raised");
+    if (error && unreported[status % KEPT_EXCEPTIONS].status == status)
+        PyException_SetCause(error, Py_NewRef(unreported[status % KEPT_EXCEPTIONS].exception));
+    return error;
 }
 
 static void raise_host_failure(axle_status status)
@@ -138,6 +168,7 @@ bool succeeded(axle_status status)
 
 void raise_wrong_type(PyObject *value, const char *name, const char *wanted)
 {
+    PyErr_Clear();
     PyObject *type = PyType_GetName(Py_TYPE(value));
     if (type)
         PyErr_Format(PyExc_TypeError, "%s must be %s, not %U", name, wanted, type);

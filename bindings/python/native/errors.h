@@ -27,7 +27,7 @@ PyObject *error_class(axle_status status);
  * reference may make. */
 bool succeeded(axle_status status);
 
-#define REFUSE(type, ...) (PyErr_Format(type, __VA_ARGS__), false)
+#define REFUSE(type, ...) (PyErr_Clear(), PyErr_Format(type, __VA_ARGS__), false)
 #define REFUSE_VALUE(...) REFUSE(error_class(AXLE_ERROR_INVALID_ARGUMENT), __VA_ARGS__)
 #define REFUSE_STATE(...) REFUSE(error_class(AXLE_ERROR_INVALID_STATE), __VA_ARGS__)
 
@@ -35,12 +35,20 @@ bool succeeded(axle_status status);
 void raise_wrong_type(PyObject *value, const char *name, const char *wanted);
 #define REFUSE_TYPE(...) (raise_wrong_type(__VA_ARGS__), false)
 
+/* Puts the argument's name before the words of the exception that is set, if it is of a class that
+ * takes just words. Any other gets a note. Gives NULL. */
+void *blame(const char *name);
+
 /* Clears the exception that is set, and gives it. */
 PyObject *take_exception(void);
 
-/* For a host function that has raised: takes the exception, and gives the status that stands for
- * it. Whoever first gets that status raises a HostFunctionError with the exception as its cause. */
-axle_status status_of_exception(void);
+/* For a host function that has raised: takes over the exception, and gives the status that stands
+ * for it. Whoever first gets that status raises a HostFunctionError with the exception as its
+ * cause. */
+axle_status status_of_exception(PyObject *exception);
+
+/* What tells a host function of its stream's failure, whose words only a sync gets. */
+PyObject *error_for_host_function(axle_status status);
 
 /* Anything that may block, since it may be waiting for a host function. */
 #define WITHOUT_GIL(...)                            \

@@ -1,10 +1,14 @@
 /* The module _native. Its state is static, so it serves the main interpreter alone, and a second
  * import of this very file gets the classes of the first. */
+#include "interpreter.h"
 #include "objects.h"
 
 #include <stdio.h>
 
-static struct py_class *const classes[] = {&handle_class, &runtime_class, &device_class};
+static struct py_class *const classes[] = {
+    &buffer_class, &capture_class, &device_class, &event_class,  &graph_class,
+    &handle_class, &kernel_class,  &memory_class, &module_class, &pool_class,
+    &queue_class,  &runtime_class, &stream_class, &triton_class};
 #define CLASS_COUNT (sizeof classes / sizeof classes[0])
 
 static bool has_slot(const struct py_class *kind, int slot)
@@ -32,7 +36,7 @@ static bool create_all(PyObject *module)
 {
     PyObject *name = PyObject_GetAttrString(module, "__package__");
     const char *package = name ? PyUnicode_AsUTF8AndSize(name, NULL) : NULL;
-    bool ok = package && errors_create(package);
+    bool ok = package && errors_create(package) && interpreter_watch();
     for (size_t i = 0; ok && i < CLASS_COUNT; i++)
         ok = create_class(classes[i], package);
     DROP(name);
@@ -42,8 +46,10 @@ static bool create_all(PyObject *module)
 static int execute(PyObject *module)
 {
     static bool created;
-    if (PyInterpreterState_GetID(PyInterpreterState_Get()) != 0) {
-        PyErr_SetString(PyExc_ImportError, "Axle works only in the main interpreter");
+    if (PyInterpreterState_GetID(PyInterpreterState_Get()) != 0 ||
+        (created && interpreter_is_exiting())) {
+        PyErr_SetString(PyExc_ImportError,
+                        "Axle works only in the main interpreter, until that exits");
         return -1;
     }
     bool ok = (created = created || create_all(module)) && errors_add(module);

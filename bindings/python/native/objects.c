@@ -50,10 +50,10 @@ static PyObject *read_index(PyObject *value, const char *name)
 {
     if (PyLong_CheckExact(value))
         return Py_NewRef(value);
-    if (PyIndex_Check(value))
-        return PyNumber_Index(value);
-    raise_wrong_type(value, name, "an integer");
-    return NULL;
+    PyObject *number = PyNumber_Index(value);
+    if (!number && PyErr_ExceptionMatches(PyExc_TypeError))
+        raise_wrong_type(value, name, "an integer");
+    return number;
 }
 
 bool read_unsigned(PyObject *value, const char *name, uint64_t most, uint64_t *out)
@@ -68,6 +68,14 @@ bool read_unsigned(PyObject *value, const char *name, uint64_t most, uint64_t *o
     return REFUSE_VALUE("%s must be from 0 to %llu", name, (unsigned long long)most);
 }
 
+bool read_size(PyObject *value, const char *name, uint32_t *out)
+{
+    uint64_t size = 0;
+    bool ok = read_unsigned(value, name, UINT32_MAX, &size);
+    *out = (uint32_t)size;
+    return ok;
+}
+
 bool read_signed(PyObject *value, const char *name, int64_t *out)
 {
     PyObject *number = read_index(value, name);
@@ -77,6 +85,16 @@ bool read_signed(PyObject *value, const char *name, int64_t *out)
     *out = PyLong_AsLongLongAndOverflow(number, &overflow);
     DROP(number);
     return !overflow || REFUSE_VALUE("%s does not fit in 64 bits", name);
+}
+
+bool read_real(PyObject *value, const char *name, double *out)
+{
+    *out = PyFloat_AsDouble(value);
+    if (*out != -1 || !PyErr_Occurred())
+        return true;
+    if (PyErr_ExceptionMatches(PyExc_OverflowError))
+        return REFUSE_VALUE("%s is too large for a float", name);
+    return PyErr_ExceptionMatches(PyExc_TypeError) && REFUSE_TYPE(value, name, "a number");
 }
 
 bool read_optional_text(PyObject *value, const char *name, const char **out)
@@ -112,10 +130,8 @@ PyObject *read_path(PyObject *value, const char *name)
     PyObject *path = NULL;
     if (PyUnicode_FSConverter(value, &path))
         return path;
-    if (PyErr_ExceptionMatches(PyExc_TypeError)) {
-        PyErr_Clear();
+    if (PyErr_ExceptionMatches(PyExc_TypeError))
         raise_wrong_type(value, name, "a path");
-    }
     return NULL;
 }
 
@@ -178,7 +194,7 @@ PyObject *resource_close(PyObject *self, PyObject *ignored)
 
 static bool require_open(PyObject *self)
 {
-    return ((Resource *)self)->core || REFUSE(closed_error, "%R is closed", self);
+    return ((Resource *)self)->core || REFUSE(closed_error, "%R is not open", self);
 }
 
 PyObject *resource_enter(PyObject *self, PyObject *ignored)

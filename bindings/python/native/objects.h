@@ -13,13 +13,16 @@ struct py_class {
     PyTypeObject *type;
 };
 
-extern struct py_class handle_class, runtime_class, device_class;
+extern struct py_class buffer_class, capture_class, device_class, event_class, graph_class,
+    handle_class, kernel_class, memory_class, module_class, pool_class, queue_class, runtime_class,
+    stream_class, triton_class;
 
 #define IS(object, kind) Py_IS_TYPE((PyObject *)(object), (kind).type)
 #define SHARE(object) ((__typeof__(object))Py_NewRef((PyObject *)(object)))
 #define DROP(object) Py_XDECREF((PyObject *)(object))
 #define METHOD(function) ((PyCFunction)(void (*)(void))(function))
 #define KEYWORDS (METH_VARARGS | METH_KEYWORDS)
+#define FAST_KEYWORDS (METH_FASTCALL | METH_KEYWORDS)
 #define PARSE(args, kwargs, format, names, ...) \
     PyArg_ParseTupleAndKeywords(args, kwargs, format, (char *[]){NAMES_ names, NULL}, __VA_ARGS__)
 #define NAMES_(...) __VA_ARGS__
@@ -41,7 +44,9 @@ PyObject *new_text(void *text);
 
 /* The name is that of the argument, for messages. */
 bool read_unsigned(PyObject *value, const char *name, uint64_t most, uint64_t *out);
+bool read_size(PyObject *value, const char *name, uint32_t *out);
 bool read_signed(PyObject *value, const char *name, int64_t *out);
+bool read_real(PyObject *value, const char *name, double *out);
 /* None and NULL give NULL. The text lives as long as the value. */
 bool read_optional_text(PyObject *value, const char *name, const char **out);
 /* Gives the index of the text among the choices, which end with NULL. */
@@ -53,6 +58,7 @@ typedef struct {
     PyObject ob_base;
     axle_runtime *handle;
     PyObject *peers; /* a set of (device, peer) that open_peer has joined, by their handles */
+    PyObject *default_streams; /* a vendor's, adopted for DLPack: a Handle by its device's handle */
 } Runtime;
 
 /* Several may stand for one device, so compare their handles. */
@@ -77,6 +83,13 @@ typedef struct {
 /* Takes over the pointer, even if it fails. */
 Handle *handle_new(void *pointer, void (*release)(void *pointer));
 
+/* Defines release_NAME, for handle_new. */
+#define DEFINE_RELEASE(name)                  \
+    static void release_##name(void *pointer) \
+    {                                         \
+        axle_##name##_release(pointer);       \
+    }
+
 /* The start of whatever has close(). Closing only drops `core`, and a call takes a reference to
  * that first, so it may go on whatever other threads and conversions of arguments do. */
 typedef struct {
@@ -100,11 +113,12 @@ PyObject *resource_get_handle(PyObject *self, void *closure);
 PyObject *resource_repr(PyObject *self);
 
 /* clang-format off */
-#define RESOURCE_METHODS                                                                        \
-    {"close", resource_close, METH_NOARGS,                                                      \
-     "close($self, /)\n--\n\nLets go of it now. This neither waits for work nor cancels it."},  \
-    {"__enter__", resource_enter, METH_NOARGS, NULL},                                           \
-    {"__exit__", resource_close, METH_VARARGS, NULL}
+#define CLOSING_METHODS(close)                                                                 \
+    {"close", close, METH_NOARGS,                                                              \
+     "close($self, /)\n--\n\nLets go of it now. This neither waits for work nor cancels it."}, \
+    {"__enter__", resource_enter, METH_NOARGS, NULL},                                          \
+    {"__exit__", close, METH_VARARGS, NULL}
+#define RESOURCE_METHODS CLOSING_METHODS(resource_close)
 #define PROPERTY(name, function, words) {name, function, NULL, words, NULL}
 #define RESOURCE_PROPERTIES                                                      \
     PROPERTY("closed", resource_get_closed, "Whether close() has been called."), \

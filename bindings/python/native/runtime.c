@@ -1,4 +1,6 @@
-#include "objects.h"
+#include "copy.h"
+#include "exchange.h"
+#include "marks.h"
 
 static axle_runtime *handle_of(PyObject *self)
 {
@@ -9,28 +11,46 @@ static PyObject *create(const axle_runtime_options *options)
 {
     Runtime *runtime = object_new(&runtime_class);
     if (runtime && (runtime->peers = PySet_New(NULL)) &&
+        (runtime->default_streams = PyDict_New()) &&
         succeeded(axle_runtime_create(options, &runtime->handle)))
         return (PyObject *)runtime;
     DROP(runtime);
     return NULL;
 }
 
+static bool read_check(PyObject *check, uint32_t *flags)
+{
+    bool warns = PyUnicode_Check(check) && PyUnicode_CompareWithASCIIString(check, "warn") == 0;
+    *flags |= warns ? AXLE_RUNTIME_CHECK_WARN : check == Py_True ? AXLE_RUNTIME_CHECK : 0;
+    return warns || PyBool_Check(check) ||
+           REFUSE_VALUE("check must be a bool or 'warn', not %R", check);
+}
+
+/* *out_bytes owns the text. */
+static bool read_optional_path(PyObject *value, const char *name, PyObject **out_bytes,
+                               const char **out)
+{
+    if (value == Py_None)
+        return true;
+    return (*out_bytes = read_path(value, name)) && (*out = PyBytes_AsString(*out_bytes));
+}
+
 static PyObject *runtime_new(PyTypeObject *type, PyObject *args, PyObject *kwargs)
 {
-    PyObject *path = Py_None;
+    PyObject *path = Py_None, *check = Py_False, *trace = Py_None;
     int default_path = true;
-    if (!PARSE(args, kwargs, "|$Op:Runtime", ("backend_path", "default_path"), &path,
-               &default_path))
+    if (!PARSE(args, kwargs, "|$OpOO:Runtime", ("backend_path", "default_path", "check", "trace"),
+               &path, &default_path, &check, &trace))
         return NULL;
-    PyObject *folders = NULL;
-    if (path != Py_None && !(folders = read_path(path, "backend_path")))
-        return NULL;
-    PyObject *runtime = create(&(axle_runtime_options){
-        .struct_size = sizeof(axle_runtime_options),
-        .flags = default_path ? 0 : AXLE_RUNTIME_NO_DEFAULT_PATH,
-        .backend_path = folders ? PyBytes_AsString(folders) : NULL,
-    });
+    axle_runtime_options options = {sizeof options,
+                                    .flags = default_path ? 0 : AXLE_RUNTIME_NO_DEFAULT_PATH};
+    PyObject *folders = NULL, *file = NULL;
+    bool ok = read_check(check, &options.flags) &&
+              read_optional_path(path, "backend_path", &folders, &options.backend_path) &&
+              read_optional_path(trace, "trace", &file, &options.trace_path);
+    PyObject *runtime = ok ? create(&options) : NULL;
     DROP(folders);
+    DROP(file);
     return runtime;
 }
 
@@ -38,6 +58,7 @@ static void runtime_dealloc(PyObject *self)
 {
     WITHOUT_GIL(axle_runtime_release(handle_of(self)));
     DROP(((Runtime *)self)->peers);
+    DROP(((Runtime *)self)->default_streams);
     object_free(self);
 }
 
@@ -129,13 +150,24 @@ static PyMethodDef methods[] = {
      "backends($self, /)\n--\n\nAll backends, with the reason for each that is not available."},
     {"load_backend", METHOD(runtime_load_backend), KEYWORDS,
      "load_backend($self, /, path)\n--\n\nAdds a plugin, and gives its backend's name."},
+    {"flush_trace", runtime_flush_trace, METH_NOARGS,
+     "flush_trace($self, /)\n--\n\nReturns once the trace's file has all that has ended."},
+    {"_mark_range", runtime_mark_range, METH_O, NULL},
+    {"copy", METHOD(runtime_copy), KEYWORDS,
+     "copy($self, /, dst, src)\n--\n\nWaits for the queued work that uses either, and copies."},
+    {"as_buffer", METHOD(runtime_as_buffer), KEYWORDS,
+     "as_buffer($self, source, /, *, stream=None)\n--\n\n"
+     "A Buffer over an object with the buffer protocol or DLPack, without a copy."},
+    {"from_dlpack", METHOD(runtime_from_dlpack), KEYWORDS,
+     "from_dlpack($self, source, /, *, stream=None)\n--\n\n"
+     "A Buffer over a DLPack tensor, ready for the stream, or without one ready now."},
     {0}};
 
 static PyGetSetDef properties[] = {
     PROPERTY("handle", runtime_get_handle, "The address of its axle_runtime."), {0}};
 
 static PyType_Slot slots[] = {
-    {Py_tp_doc, "Runtime(*, backend_path=None, default_path=True)\n--\n\n"
+    {Py_tp_doc, "Runtime(*, backend_path=None, default_path=True, check=False, trace=None)\n--\n\n"
                 "A set of backends and their devices. Most programs need only the default one."},
     {Py_tp_new, runtime_new},
     {Py_tp_dealloc, runtime_dealloc},

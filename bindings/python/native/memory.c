@@ -1,0 +1,66 @@
+#include "memory.h"
+
+#include "interpreter.h"
+#include "wait.h"
+
+const char *const memory_kinds[] = {"device", "pinned", "shared", "registered"};
+
+Memory *memory_new(Device *device, uint32_t kind)
+{
+    Memory *memory = object_new(&memory_class);
+    if (memory) {
+        memory->device = (Device *)Py_XNewRef((PyObject *)device);
+        memory->kind = kind;
+        memory->generation = fork_generation;
+    }
+    return memory;
+}
+
+static void memory_dealloc(PyObject *self)
+{
+    Memory *memory = (Memory *)self;
+    PyObject *type, *exception, *traceback;
+    PyErr_Fetch(&type, &exception, &traceback);
+    /* A free may wait for the device, and exit must not. */
+    if (memory->release && !(memory->device && interpreter_is_exiting()))
+        memory->release(memory);
+    DROP(memory->lender);
+    DROP(memory->home);
+    DROP(memory->born_in);
+    DROP(memory->device);
+    PyErr_Restore(type, exception, traceback);
+    object_free(self);
+}
+
+struct py_class memory_class = {"_Memory", sizeof(Memory),
+                                (PyType_Slot[]){{Py_tp_dealloc, memory_dealloc}, {0}}, NULL};
+
+void memory_drop(Memory *memory)
+{
+    if (memory && memory->entries && Py_REFCNT((PyObject *)memory) == memory->entries + 1)
+        ledgers_note_garbage(memory->size);
+    DROP(memory);
+}
+
+axle_device *memory_side(const Memory *memory)
+{
+    bool is_devices = memory->kind == AXLE_MEMORY_DEVICE || memory->kind == AXLE_MEMORY_SHARED;
+    return memory->device && is_devices ? memory->device->handle : NULL;
+}
+
+bool memory_require_reach(const Memory *memory, const Device *device, const char *name)
+{
+    axle_device *side = memory_side(memory);
+    if (side == device->handle || (device->is_host && memory_is_on_host(memory)) ||
+        (side && device_has_peer(device, memory->device)))
+        return true;
+    if (side && memory->device->runtime != device->runtime)
+        return REFUSE_VALUE("%s is of another runtime", name);
+    return REFUSE_VALUE("%s must be on %s, not on %s", name, device->name,
+                        side ? memory->device->name : "the host");
+}
+
+bool memory_wait(Memory *memory)
+{
+    return wait_for_all(ledgers_pending(memory));
+}
