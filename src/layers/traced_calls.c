@@ -127,8 +127,7 @@ axle_status trace_call(struct tracer *tracer, perform_fn perform, const struct o
     bool opens = (traits & MAY_HANG) && !polls;
     if (opens)
         buffer_open(&tracer->buffer, &span);
-    else if (!thread.has_opened)
-        span.phase = PHASE_NEXT;
+    span.follows = !opens && !thread.has_opened;
     thread.has_opened = opens;
 
     axle_status status = perform(operation);

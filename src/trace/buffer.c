@@ -66,6 +66,25 @@ static bool name_is_borrowed(const axle_trace_record *record)
     return record->kind == AXLE_TRACE_KERNEL || record->kind == AXLE_TRACE_RANGE || is_name(record);
 }
 
+static bool may_merge(const axle_trace_record *record)
+{
+    return record->kind == AXLE_TRACE_CALL && record->number && record->status == AXLE_OK &&
+           record->end_ns - record->begin_ns < MICROSECOND;
+}
+
+/* Under the shard's lock. */
+static bool merge(axle_trace_record *calls, const axle_trace_record *call)
+{
+    uint64_t count = calls->bytes ? calls->bytes : 1;
+    if (call->name != calls->name || call->thread != calls->thread ||
+        call->stream != calls->stream || call->number != calls->number + count ||
+        call->end_ns - calls->end_ns >= MICROSECOND || call->status != AXLE_OK)
+        return false;
+    calls->bytes = count + 1;
+    calls->end_ns = call->end_ns;
+    return true;
+}
+
 __attribute__((cold)) static struct chunk *add_chunk(struct buffer *buffer, struct shard *shard,
                                                      bool is_vital)
 {
@@ -105,6 +124,8 @@ __attribute__((noinline)) static bool append(struct buffer *buffer, struct shard
     }
     copy_front(at, (const char *)record, front);
     memcpy(at, &(struct item){(uint16_t)size, (uint8_t)front, (uint8_t)phase}, sizeof(struct item));
+    shard->last_call =
+        phase == PHASE_WHOLE && may_merge(record) ? (axle_trace_record *)(void *)at : NULL;
     if (copies)
         *(char *)mempcpy(at + front, record->name, length) = '\0';
     return true;
@@ -170,7 +191,11 @@ __attribute__((noinline)) void buffer_close(struct buffer *buffer, struct span *
         list_remove(&shard->open, &span->link);
     span->record.end_ns = end;
     span->record.status = status;
-    put_locked(buffer, shard, &span->record, span->phase);
+    if (span->follows && buffer->merges && shard->last_call &&
+        merge(shard->last_call, &span->record))
+        lock_release(&shard->lock);
+    else
+        put_locked(buffer, shard, &span->record, span->phase);
 }
 
 void buffer_withdraw(struct buffer *buffer, struct span *span)
@@ -219,6 +244,7 @@ static bool collect(struct buffer *buffer, struct shard *shard, uint64_t announc
     }
     *out = shard->chunks;
     shard->chunks = (struct list){0};
+    shard->last_call = NULL;
     lock_release(&shard->lock);
     return left;
 }

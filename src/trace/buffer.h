@@ -21,8 +21,7 @@
 enum phase {
     PHASE_WHOLE,
     PHASE_BEGUN, /* the announcement */
-    PHASE_ENDED, /* whole too, but it was announced */
-    PHASE_NEXT   /* whole too: a call, and its thread has opened nothing since the one before */
+    PHASE_ENDED  /* whole too, but it was announced */
 };
 
 /* In pieces, since compilers clear this much with a string instruction that is slow to start. */
@@ -37,31 +36,41 @@ static inline void record_clear(axle_trace_record *record)
 struct span {
     struct link link;
     bool listed;
+    bool follows;     /* it is a call, and its thread has opened nothing since the one before */
     enum phase phase; /* that it will end with */
     axle_trace_record record;
 };
 
 static inline void span_init(struct span *span, uint32_t kind, const char *name)
 {
-    span->listed = false;
+    span->listed = span->follows = false;
     span->phase = PHASE_WHOLE;
     record_clear(&span->record);
     span->record.kind = kind;
     span->record.name = name;
 }
 
+/* Calls that queue more than a command each microsecond may become one record, whose `bytes` counts
+ * them. */
+static inline bool is_merged(const axle_trace_record *record)
+{
+    return record->kind == AXLE_TRACE_CALL && record->number && record->bytes;
+}
+
 struct shard {
     _Alignas(CACHE_LINE) struct lock lock;
     struct list chunks, open;
+    axle_trace_record *last_call; /* the front of its last item, if others may be merged into it */
 };
 
-/* All zeros but `wake` is empty. */
+/* All zeros but `wake` and `merges` is empty. */
 struct buffer {
     struct shard shards[1 + SHARD_COUNT]; /* the first is for names */
 
     /* `wake` follows any change while no one is `attending`. The reader sleeps on `hurry`. */
     _Alignas(CACHE_LINE) atomic_bool attending;
     void (*wake)(struct buffer *buffer);
+    bool merges;
 
     _Alignas(CACHE_LINE) atomic_uint hurry, chunks_in_use;
     atomic_bool overrun; /* the reader is too slow to be waited for */

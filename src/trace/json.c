@@ -13,9 +13,6 @@ enum {
     FIRST_DEVICE_PID = 2
 };
 
-/* Calls that queue commands at a higher rate than this are written as one slice. */
-#define MERGE_BELOW MICROSECOND
-
 _Static_assert(6 * AXLE_TRACE_MAX_NAME + 2048 < FILE_ROOM, "any record fits");
 
 static uint64_t since_origin(const struct json *json, uint64_t time)
@@ -54,7 +51,8 @@ __attribute__((cold)) static char *put_rare_arguments(char *out, const axle_trac
 {
     uint64_t duration = record->end_ns - record->begin_ns;
     if (record->bytes)
-        out = PUT(put_field(out, "\"bytes\":", record->bytes), ",");
+        out = PUT(put_field(out, is_merged(record) ? "\"calls\":" : "\"bytes\":", record->bytes),
+                  ",");
     if (record->bytes && record->end_ns > record->begin_ns && record->status == AXLE_OK &&
         (record->source || record->kind == AXLE_TRACE_FILL))
         out = PUT(put_thousandths(PUT(out, "\"GB/s\":"), record->bytes * 1000 / duration), ",");
@@ -93,8 +91,8 @@ static char *put_arguments(char *out, const axle_trace_record *record)
     return PUT(out - (out[-1] == ','), "}}");
 }
 
-__attribute__((noinline)) static char *put_slice(const struct json *json, char *out, uint32_t pid,
-                                                 const axle_trace_record *record, enum phase phase)
+static char *put_slice(const struct json *json, char *out, uint32_t pid,
+                       const axle_trace_record *record, enum phase phase)
 {
     static const struct {
         char text[15], length;
@@ -108,7 +106,7 @@ __attribute__((noinline)) static char *put_slice(const struct json *json, char *
         CATEGORY(WAIT, "wait"),     CATEGORY(RANGE, "range"),
     };
     out = PUT(out, ",\n{\"ph\":\"");
-    *out++ = "XBEX"[phase];
+    *out++ = "XBE"[phase];
     out = PUT(out, "\",\"cat\":\"");
     memcpy(out, &categories[record->kind], sizeof categories[0]);
     out = put_text(PUT(out + categories[record->kind].length, "\",\"name\":\""), record->name);
@@ -119,7 +117,7 @@ __attribute__((noinline)) static char *put_slice(const struct json *json, char *
     out = put_thousandths(
         PUT(out, ",\"ts\":"),
         since_origin(json, phase == PHASE_ENDED ? record->end_ns : record->begin_ns));
-    if (phase == PHASE_WHOLE || phase == PHASE_NEXT)
+    if (phase == PHASE_WHOLE)
         out = put_thousandths(PUT(out, ",\"dur\":"), record->end_ns - record->begin_ns);
     return put_arguments(out, record);
 }
@@ -161,51 +159,8 @@ __attribute__((cold)) static char *put_other(struct json *json, char *out, uint3
     return PUT(out, "}}");
 }
 
-static void write_calls(struct json *json)
-{
-    if (!json->call_count)
-        return;
-    char *out = put_slice(json, json->file.end, HOST_PID, &json->calls, PHASE_WHOLE);
-    if (json->call_count > 1) /* among its arguments */
-        out = PUT(put_field(out - 2, ",\"calls\":", json->call_count), "}}");
-    json->call_count = 0;
-    file_extend(&json->file, out);
-}
-
-static bool may_merge(const axle_trace_record *record)
-{
-    return record->kind == AXLE_TRACE_CALL && record->number && record->status == AXLE_OK &&
-           record->end_ns - record->begin_ns < MERGE_BELOW;
-}
-
-/* A thread's next call of a run, for its stream's next command. */
-static bool continues_calls(const struct json *json, const axle_trace_record *call)
-{
-    const axle_trace_record *calls = &json->calls;
-    return json->call_count && call->name == calls->name && call->thread == calls->thread &&
-           call->stream == calls->stream && call->number == calls->number + json->call_count &&
-           call->end_ns - calls->end_ns < MERGE_BELOW;
-}
-
-void json_flush(struct json *json)
-{
-    write_calls(json);
-    file_flush(&json->file);
-}
-
 void json_write(struct json *json, const axle_trace_record *record, enum phase phase)
 {
-    if (phase != PHASE_BEGUN && may_merge(record)) {
-        if (phase != PHASE_NEXT || !continues_calls(json, record)) {
-            write_calls(json);
-            json->calls = *record;
-        }
-        json->calls.end_ns = record->end_ns;
-        json->call_count++;
-        return;
-    }
-    if (record->thread)
-        write_calls(json);
     uint32_t pid = record->device && !record->thread ? pid_of(json, record->device) : HOST_PID;
     bool is_slice = record->kind >= AXLE_TRACE_CALL && record->kind <= AXLE_TRACE_RANGE;
     char *out = json->file.end;

@@ -14,15 +14,12 @@ struct json {
     uint64_t origin, arrow_count, dropped;
     uint32_t device_count;
     const char *devices[MOST_DEVICES];
-    axle_trace_record calls; /* that are being merged; it has the last one's end */
-    uint64_t call_count;
     struct trace_file file;
 };
 
 /* The file is open. */
 void json_begin(struct json *json);
 void json_write(struct json *json, const axle_trace_record *record, enum phase phase);
-void json_flush(struct json *json);
 void json_end(struct json *json);
 
 #endif

@@ -64,7 +64,7 @@ static bool drain(struct tracer *tracer, uint64_t announce_before)
         return false;
     bool active = buffer_drain(&tracer->buffer, announce_before, deliver, tracer);
     if (tracer->json)
-        json_flush(tracer->json);
+        file_flush(&tracer->json->file);
     log_failure(tracer);
     return active;
 }
@@ -261,6 +261,7 @@ axle_status tracer_start(axle_runtime *runtime, const axle_runtime_options *opti
         return FAIL_NO_MEMORY("a trace");
     memset(tracer, 0, sizeof *tracer);
     tracer->buffer.wake = wake_writer;
+    tracer->buffer.merges = !options->trace;
     tracer->runtime = runtime;
     tracer->id = atomic_fetch_add(&started, 1) + 1;
     tracer->writer = (struct task){.lane = LANE_WAITING, .run = run_writer};
