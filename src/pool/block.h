@@ -33,6 +33,7 @@ struct fence {
     struct fence *next;
     axle_stream *stream; /* a reference */
     uint64_t position;
+    bool is_last_owners; /* for work from before the block was allocated, not for a stated use */
 };
 
 /* A piece of a segment. It is live, in the device's table; or free, on a shelf; or in between. */

@@ -45,7 +45,7 @@ static axle_status add_fence(struct block *block, axle_stream *stream, uint64_t 
         return FAIL_NO_MEMORY("a pool's records");
     stream_ref(stream);
     atomic_fetch_add(&stream->promised_places, position == NO_POSITION);
-    *fence = (struct fence){block->fences, stream, position};
+    *fence = (struct fence){block->fences, stream, position, position != NO_POSITION};
     block->fences = fence;
     return AXLE_OK;
 }

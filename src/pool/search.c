@@ -44,6 +44,36 @@ static struct block *find_behind(const struct request *request, enum size_class 
     return NULL;
 }
 
+/* Whether the block is in limbo only for this stream's own earlier work, and for a free that it has
+ * waited for. That is so when the stream that freed it followed this one by way of a third. */
+static bool has_come_round(const struct request *request, const struct block *block)
+{
+    const struct fence *fence = block->fences;
+    if (!fence || fence->next || !fence->is_last_owners || fence->stream != request->stream ||
+        pool_block_is_graphs(request->pool, block))
+        return false;
+    const struct shelf *home = pool_find_shelf_by_id(request->pool, block->stream_id);
+    return !home || place_awaited(request->stream, home->stream) >= block->position;
+}
+
+static struct block *find_in_limbo(const struct request *request, enum size_class size_class)
+{
+    axle_pool *pool = request->pool;
+    LIST_FOR_EACH (link, &pool->limbo) {
+        struct block *block = block_of(link);
+        struct shelf *own;
+        if (block->size < request->size || block->size_class != size_class ||
+            !has_come_round(request, block) ||
+            pool_shelf_at(pool, request->stream, place_note(request->stream), &own) != AXLE_OK)
+            continue;
+        list_remove(&pool->limbo, link);
+        sweep_drop_fence(block);
+        shelf_put(&pool->pools->table, own, block);
+        return search_bins(request, size_class, SIZE_MAX);
+    }
+    return NULL;
+}
+
 static struct block *search(const struct request *request, enum size_class size_class)
 {
     if (size_class == CLASS_SMALL && request->size > SMALL_SEGMENT)
@@ -54,7 +84,7 @@ static struct block *search(const struct request *request, enum size_class size_
     if (!block)
         block = request->captured ? find_run(request, &request->pool->of_graphs, size_class)
                                   : find_behind(request, size_class);
-    return block;
+    return block ? block : find_in_limbo(request, size_class);
 }
 
 struct block *search_own_class(const struct request *request)

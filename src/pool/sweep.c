@@ -8,14 +8,18 @@ enum {
     FEW_SHELVES = 16
 };
 
+void sweep_drop_fence(struct block *block)
+{
+    struct fence *fence = block->fences;
+    block->fences = fence->next;
+    stream_unref(fence->stream);
+    free(fence);
+}
+
 static bool drop_passed_fences(struct block *block)
 {
-    while (block->fences && place_is_passed(block->fences->stream, block->fences->position)) {
-        struct fence *fence = block->fences;
-        block->fences = fence->next;
-        stream_unref(fence->stream);
-        free(fence);
-    }
+    while (block->fences && place_is_passed(block->fences->stream, block->fences->position))
+        sweep_drop_fence(block);
     return !block->fences;
 }
 

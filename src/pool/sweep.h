@@ -4,6 +4,9 @@
 
 #include "pool/pool.h"
 
+/* The first of them. */
+void sweep_drop_fence(struct block *block);
+
 /* These run under the lock, and go by what is known without asking a driver. */
 
 void sweep_pool(axle_pool *pool);

@@ -251,32 +251,47 @@ static void inner_pointers_find_their_blocks_as_others_come_and_go(void **state)
     axle_stream_release(on);
 }
 
-/* As when one stream uploads tiles for another. The blocks are neighbours. */
-static void a_ring_of_blocks_between_two_streams_needs_no_more_memory(void **state)
+/* As when tiles are uploaded, computed and downloaded. The blocks are neighbours. */
+static void pass_blocks_round(axle_stream *const *streams, size_t count)
 {
     void *ring[4];
     axle_event *freed[COUNT(ring)] = {0};
+    int strangers = 0;
     mock_pause(true);
     for (size_t i = 0; i < 5 * COUNT(ring); i++) {
         size_t at = i % COUNT(ring);
         if (freed[at])
-            assert_ok(axle_stream_wait(stream, freed[at]));
-        void *block = take_block(stream, BLOCK / COUNT(ring));
-        if (freed[at])
-            assert_ptr_equal(block, ring[at]);
+            assert_ok(axle_stream_wait(streams[0], freed[at]));
+        void *block = take_block(streams[0], BLOCK / COUNT(ring));
+        strangers += freed[at] && block != ring[at];
         ring[at] = block;
-        queue_work(stream);
-        axle_event *filled = recorded_event(stream);
-        assert_ok(axle_stream_wait(other, filled));
-        queue_work(other);
-        assert_ok(axle_stream_free(other, block));
-        axle_event_release(filled);
+        queue_work(streams[0]);
+        for (size_t next = 1; next < count; next++) {
+            axle_event *ready = recorded_event(streams[next - 1]);
+            assert_ok(axle_stream_wait(streams[next], ready));
+            queue_work(streams[next]);
+            axle_event_release(ready);
+        }
+        assert_ok(axle_stream_free(streams[count - 1], block));
         axle_event_release(freed[at]);
-        freed[at] = recorded_event(other);
+        freed[at] = recorded_event(streams[count - 1]);
     }
     mock_pause(false);
     for (size_t i = 0; i < COUNT(ring); i++)
         axle_event_release(freed[i]);
+    assert_int_equal(strangers, 0);
+}
+
+static void a_ring_of_blocks_through_two_streams_needs_no_more_memory(void **state)
+{
+    pass_blocks_round((axle_stream *[]){stream, other}, 2);
+}
+
+static void a_ring_of_blocks_through_three_streams_needs_no_more_memory(void **state)
+{
+    axle_stream *third = new_stream(device, 0);
+    pass_blocks_round((axle_stream *[]){stream, other, third}, 3);
+    axle_stream_release(third);
 }
 
 /* Now and then a wait brings a record of Axle's own. Here one follows the program's directly. */
@@ -313,7 +328,8 @@ int main(int argc, char **argv)
         POOL_TEST(a_capture_reuses_its_own_blocks_whatever_is_queued_before_it),
         POOL_TEST(streams_that_come_and_go_leave_no_records_behind),
         POOL_TEST(inner_pointers_find_their_blocks_as_others_come_and_go),
-        POOL_TEST(a_ring_of_blocks_between_two_streams_needs_no_more_memory),
+        POOL_TEST(a_ring_of_blocks_through_two_streams_needs_no_more_memory),
+        POOL_TEST(a_ring_of_blocks_through_three_streams_needs_no_more_memory),
         POOL_TEST(a_free_is_seen_behind_any_mix_of_records_and_waits),
     };
     if (argc > 1)
