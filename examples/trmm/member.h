@@ -77,6 +77,7 @@ void member_note(struct member *member, axle_status status); /* keeps the first 
 /* plan.c. Making a plan reserves its memory, so that a lack of it shows before B is touched. */
 axle_status plan_choose_tile(const struct member *member, const struct trmm_problem *problem,
                              int64_t *out);
+axle_status plan_refuse_tile(int64_t tile); /* after an allocation has failed */
 axle_status plan_make(struct member *member, const struct trmm_problem *share);
 
 /* tasks.c. Queues the planned share, and then waits for it. A failure is noted. */

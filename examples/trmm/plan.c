@@ -6,7 +6,7 @@
 
 enum {
     USUAL_TILE = 1024,
-    LARGE_TILE = 2048, /* fills a large GPU, and is used if A has at least four to a side */
+    LARGE_TILE = 2048, /* in place, and to fill a large GPU if A has at least four to a side */
     SMALLEST_TILE = 16,
     LEAST_BLOCKS = 3, /* one each of A, B and C */
     AHEAD_BLOCKS = 4, /* more that let copies overlap compute */
@@ -29,7 +29,7 @@ axle_status plan_choose_tile(const struct member *member, const struct trmm_prob
                              int64_t *out)
 {
     if (member->options->tile || member->library->in_place) {
-        *out = member->options->tile ? member->options->tile : USUAL_TILE;
+        *out = member->options->tile ? member->options->tile : LARGE_TILE;
         return AXLE_OK;
     }
     uint64_t budget;
@@ -40,6 +40,12 @@ axle_status plan_choose_tile(const struct member *member, const struct trmm_prob
         tile /= 2;
     *out = (int64_t)tile;
     return AXLE_OK;
+}
+
+axle_status plan_refuse_tile(int64_t tile)
+{
+    return axle_fail(AXLE_ERROR_OUT_OF_MEMORY, "tile is %" PRId64 ", and three do not fit: %s",
+                     tile, axle_last_error());
 }
 
 /* Lowers plan->blocks to as many as the pool really gives, which then stay in it. */
@@ -61,10 +67,7 @@ static axle_status reserve(struct member *member, struct plan *plan)
     free((void *)blocks);
     if (status != AXLE_ERROR_OUT_OF_MEMORY)
         return status;
-    if (plan->blocks >= LEAST_BLOCKS)
-        return AXLE_OK;
-    return axle_fail(status, "tile is %" PRId64 ", and three of %zu bytes do not fit: %s",
-                     member->share.tile, plan->block_size, axle_last_error());
+    return plan->blocks >= LEAST_BLOCKS ? AXLE_OK : plan_refuse_tile(member->share.tile);
 }
 
 /* A tile of A is uploaded once for each panel and serves all of its columns, so a panel is as wide

@@ -8,7 +8,7 @@
 #define LONG_PRODUCT 0.05
 
 enum {
-    FIRST_SIDE = 64,
+    FIRST_SIDE = 16,
     LAST_SIDE = 2048,
     TRIES = 2
 };
@@ -99,14 +99,14 @@ static axle_status time_sides(struct probe *probe, struct speed *out)
     TRY(plan_choose_tile(probe->member, &probe->task.of, &tile));
     TRY(axle_event_create(probe->member->device, AXLE_EVENT_TIMING, &probe->start));
     TRY(axle_event_create(probe->member->device, AXLE_EVENT_TIMING, &probe->end));
-    tile = MIN(tile, LAST_SIDE);
-    for (int64_t side = MIN(FIRST_SIDE, tile);; side = MIN(2 * side, tile)) {
+    int64_t last = MIN(tile, LAST_SIDE);
+    for (int64_t side = MIN(FIRST_SIDE, last);; side = MIN(2 * side, last)) {
         double seconds = 0;
         axle_status status = time_side(probe, side, out, &seconds);
         free_memory(probe);
-        if (status == AXLE_ERROR_OUT_OF_MEMORY && out->flops > 0)
-            return AXLE_OK;
-        if (status != AXLE_OK || seconds >= LONG_ENOUGH || side == tile)
+        if (status == AXLE_ERROR_OUT_OF_MEMORY)
+            return out->flops > 0 ? AXLE_OK : plan_refuse_tile(tile);
+        if (status != AXLE_OK || seconds >= LONG_ENOUGH || side == last)
             return status;
     }
 }

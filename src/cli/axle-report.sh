@@ -229,6 +229,8 @@ step() {
         end_step CRASHED "by SIG$(kill -l $status)"
     elif ((status == 127)) && [[ $note =~ shared\ libraries:\ (libcu(dart|blas)[^:]*) ]]; then
         end_step missing "no ${BASH_REMATCH[1]}; CUDA_HOME or LD_LIBRARY_PATH can lead to it"
+    elif ((status == 127)) && [[ $note =~ shared\ libraries:\ (lib(openblas|mpi)[^:]*) ]]; then
+        end_step missing "no ${BASH_REMATCH[1]}"
     elif ((status == 77)) || [[ $note == 'heat: AXLE_ERROR_UNSUPPORTED: '* ]]; then
         end_step skipped "$note"
     else
@@ -261,14 +263,17 @@ find_devices() {
 }
 
 try_device() {
-    local path=${LD_LIBRARY_PATH:-} root
+    local path=${LD_LIBRARY_PATH:-} precision=d root
     step "conformance $1" axle-conformance --device "$1" "${kernels[@]}"
     step "heat $1" heat --device "$1"
     [[ $1 =~ ^(cuda|cudart|hip): ]] && step "triton $1" triton "$1"
-    [[ $1 == cuda:* || $1 == cudart:* ]] || return
     for root in "${CUDA_HOME:-}" "${CUDA_PATH:-}"; do
         [[ $root ]] && path+=${path:+:}$root/lib64:$root/lib
     done
+    [[ $1 =~ ^(cuda|cudart|hip): ]] || precision=s # many others have no double
+    LD_LIBRARY_PATH=$path step "trmm $1" axle-trmm --device "$1" --precision $precision \
+        -m 4096 -n 4096 --compare --repeat 3
+    [[ $1 == cuda:* || $1 == cudart:* ]] || return
     LD_LIBRARY_PATH=$path step "cublas $1" cublas "${1#*:}" "${1%:*}"
     LD_LIBRARY_PATH=$path step "benchmark $1" axle-bench-cuda --device "$1"
 }

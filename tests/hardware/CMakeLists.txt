@@ -12,7 +12,7 @@ endfunction()
 axle_find_toolkit("the stand-in for cuBLAS" 13 cudart cublas)
 if(AXLE_HAVE_TOOLKIT AND CUDAToolkit_VERSION_MAJOR EQUAL 13 AND TARGET sim_cudart)
   axle_build_only_simulated_images()
-  axle_add_kernels(sgemm_kernels sgemm.c)
+  axle_add_kernels(product_kernels product.c)
   add_library(sim_cublas SHARED cublas.c)
   set_target_properties(sim_cublas PROPERTIES OUTPUT_NAME cublas SOVERSION 13
     C_VISIBILITY_PRESET default LIBRARY_OUTPUT_DIRECTORY ${here})
@@ -20,7 +20,7 @@ if(AXLE_HAVE_TOOLKIT AND CUDAToolkit_VERSION_MAJOR EQUAL 13 AND TARGET sim_cudar
   target_link_options(sim_cublas PRIVATE LINKER:--version-script=${here}/cublas.map)
   target_include_directories(sim_cublas SYSTEM PRIVATE
     $<TARGET_PROPERTY:CUDA::cublas,INTERFACE_INCLUDE_DIRECTORIES>)
-  target_link_libraries(sim_cublas PRIVATE sgemm_kernels sim_cudart)
+  target_link_libraries(sim_cublas PRIVATE product_kernels sim_cudart)
 endif()
 
 foreach(backend cuda cudart)

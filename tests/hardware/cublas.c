@@ -1,6 +1,7 @@
-/* As much of cuBLAS as the example uses, for the simulated CUDA Runtime. The product is a kernel on
+/* As much of cuBLAS as the examples use, for the simulated CUDA Runtime. The product is a kernel on
  * the handle's stream, so it is ordered and captured as the real one is. */
-#include "sgemm_kernels.h"
+#include "product.h"
+#include "product_kernels.h"
 
 #include <cublas_v2.h>
 #include <cuda_runtime_api.h>
@@ -10,7 +11,7 @@
 struct cublasContext {
     cudaStream_t stream;
     cudaLibrary_t library;
-    cudaKernel_t sgemm;
+    cudaKernel_t multiply;
 };
 
 static cudaError_t load(cudaLibrary_t *out, const axle_image *image)
@@ -29,10 +30,10 @@ static cudaError_t load(cudaLibrary_t *out, const axle_image *image)
 cublasStatus_t cublasCreate(cublasHandle_t *out)
 {
     struct cublasContext context = {0};
-    for (uint32_t i = 0; i < sgemm_kernels_image_count; i++)
-        if (load(&context.library, &sgemm_kernels_images[i]) == cudaSuccess)
+    for (uint32_t i = 0; i < product_kernels_image_count; i++)
+        if (load(&context.library, &product_kernels_images[i]) == cudaSuccess)
             break;
-    if (!context.library || cudaLibraryGetKernel(&context.sgemm, context.library, "sgemm"))
+    if (!context.library || cudaLibraryGetKernel(&context.multiply, context.library, "multiply"))
         return CUBLAS_STATUS_NOT_INITIALIZED;
     *out = malloc(sizeof context);
     if (!*out)
@@ -60,16 +61,61 @@ const char *cublasGetStatusString(cublasStatus_t status)
                                                  : "the stand-in for cuBLAS failed";
 }
 
-cublasStatus_t cublasSgemm(cublasHandle_t handle, cublasOperation_t a_op, cublasOperation_t b_op,
-                           int m, int n, int k, const float *alpha, const float *a, int lda,
-                           const float *b, int ldb, const float *beta, float *c, int ldc)
+static struct product_factor factor(int ld, cublasOperation_t operation)
 {
-    if (a_op != CUBLAS_OP_N || b_op != CUBLAS_OP_N || *alpha != 1 || *beta != 0 || m != n ||
-        k != n || lda != n || ldb != n || ldc != n)
+    return (struct product_factor){ld, operation != CUBLAS_OP_N,
+                                   .conjugated = operation == CUBLAS_OP_C};
+}
+
+static void read_number(const struct product *p, const void *number, double *out)
+{
+    for (int part = 0; part < p->parts && number; part++)
+        out[part] = p->is_double ? ((const double *)number)[part] : ((const float *)number)[part];
+}
+
+/* The real one can overwrite B in a trmm. */
+static cublasStatus_t launch(cublasHandle_t handle, struct product p, const void *alpha,
+                             const void *x, const void *y, const void *beta, void *c)
+{
+    if (p.m < 0 || p.n < 0 || p.k < 0 || p.x.ld < (p.x.transposed ? p.k : p.m) ||
+        p.y.ld < (p.y.transposed ? p.n : p.k) || p.ldc < p.m)
+        return CUBLAS_STATUS_INVALID_VALUE;
+    if (c == x || c == y)
         return CUBLAS_STATUS_NOT_SUPPORTED;
-    unsigned groups = ((unsigned)n + 15) / 16;
-    void *args[] = {&a, &b, &c, &n};
-    cudaError_t error = cudaLaunchKernel(handle->sgemm, (dim3){groups, groups, 1},
-                                         (dim3){16, 16, 1}, args, 0, handle->stream);
+    read_number(&p, alpha, p.alpha);
+    read_number(&p, beta, p.beta);
+    void *args[] = {&p, &x, &y, &c};
+    dim3 grid = {((unsigned)p.m + 15) / 16, ((unsigned)p.n + 15) / 16, 1};
+    cudaError_t error =
+        cudaLaunchKernel(handle->multiply, grid, (dim3){16, 16, 1}, args, 0, handle->stream);
     return error ? CUBLAS_STATUS_EXECUTION_FAILED : CUBLAS_STATUS_SUCCESS;
 }
+
+#define DEFINE_PRODUCTS(gemm, trmm, type, ...)                                                 \
+    cublasStatus_t gemm(cublasHandle_t handle, cublasOperation_t a_op, cublasOperation_t b_op, \
+                        int m, int n, int k, const type *alpha, const type *a, int lda,        \
+                        const type *b, int ldb, const type *beta, type *c, int ldc)            \
+    {                                                                                          \
+        struct product p = {__VA_ARGS__, m, n, k, ldc, factor(lda, a_op), factor(ldb, b_op)};  \
+        return launch(handle, p, alpha, a, b, beta, c);                                        \
+    }                                                                                          \
+    cublasStatus_t trmm(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo,   \
+                        cublasOperation_t a_op, cublasDiagType_t diag, int m, int n,           \
+                        const type *alpha, const type *a, int lda, const type *b, int ldb,     \
+                        type *c, int ldc)                                                      \
+    {                                                                                          \
+        struct product_factor of_a = factor(lda, a_op);                                        \
+        struct product_factor of_b = factor(ldb, CUBLAS_OP_N);                                 \
+        of_a.lower = uplo == CUBLAS_FILL_MODE_LOWER;                                           \
+        of_a.upper = uplo == CUBLAS_FILL_MODE_UPPER;                                           \
+        of_a.unit = diag == CUBLAS_DIAG_UNIT;                                                  \
+        struct product left = {__VA_ARGS__, m, n, m, ldc, of_a, of_b};                         \
+        struct product right = {__VA_ARGS__, m, n, n, ldc, of_b, of_a};                        \
+        return side == CUBLAS_SIDE_LEFT ? launch(handle, left, alpha, a, b, NULL, c)           \
+                                        : launch(handle, right, alpha, b, a, NULL, c);         \
+    }
+
+DEFINE_PRODUCTS(cublasSgemm, cublasStrmm, float, .is_double = 0, .parts = 1)
+DEFINE_PRODUCTS(cublasDgemm, cublasDtrmm, double, .is_double = 1, .parts = 1)
+DEFINE_PRODUCTS(cublasCgemm, cublasCtrmm, cuComplex, .is_double = 0, .parts = 2)
+DEFINE_PRODUCTS(cublasZgemm, cublasZtrmm, cuDoubleComplex, .is_double = 1, .parts = 2)

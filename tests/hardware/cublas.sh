@@ -11,7 +11,7 @@ for seed in 1 2 3 4; do
 done
 
 # Its check notices if either library's kernel does nothing.
-for folder in "$stand_in/sgemm_kernels" "$build_dir/examples/cublas/cublas_kernels"; do
+for folder in "$stand_in/product_kernels" "$build_dir/examples/cublas/cublas_kernels"; do
     for graph in captured "Axle's"; do
         AXLE_SIM_KERNELS=$folder.kernels exits 1 "$graph graph +WRONG" "$build_dir/bin/cublas" 0 "$3"
     done

@@ -11,17 +11,19 @@ install_and_move
 expect_triton
 shorten bin/axle-conformance --filter K2
 shorten libexec/axle/heat --size 64 --steps 4
+shorten bin/axle-trmm -m 40 -n 30 --repeat 1
 
 ln -s "$prefix/bin/axle-report" link
 prints 'The report is in my report' ./link --output "my report"
 mv "my report" axle-report.txt
 reports '^Result: passed$' '^conformance hip:0 +passed' '^conformance hip:1 +passed' \
     '^heat hip:1 +passed +hip:1 hsaco .* ok' '^AXLE_HIP_LIBRARY=.*libamdhip64' "^triton hip:1 +$triton"
+reports '^trmm hip:1 +passed .*: ok'
 omits '^(cublas|benchmark|info cudart)'
 
 AXLE_SIM_KERNELS='' exits 1 'Result: FAILED' ./link --device hip
-reports '^heat hip:0 +FAILED .* WRONG'
+reports '^heat hip:0 +FAILED .* WRONG' '^trmm hip:0 +FAILED .* WRONG'
 
 # The demo has no image for this vendor.
 AXLE_MUSA_LIBRARY=$sim/musa/lib/libmusa.so.1 ./link --device musa 2>/dev/null || true
-reports '^heat musa:0 +skipped'
+reports '^heat musa:0 +skipped' '^trmm musa:0 +skipped'

@@ -30,12 +30,13 @@ reports '^conformance nothing:0 +FAILED'
 becomes bin/axle-conformance "printf '[%s]' \"\$@\"; sleep 600 & echo \$! >child; wait"
 becomes libexec/axle/heat 'echo last words; kill -SEGV $$'
 becomes libexec/axle/cublas 'echo no GPU today; exit 77'
+becomes bin/axle-trmm 'echo error while loading shared libraries: libopenblas.so.0: no; exit 127'
 rm -f "$prefix/bin/axle-bench-cuda" "$prefix/libexec/axle/triton"
 mkdir "my kernels"
-exits 1 '2 of 6 steps went wrong' "$report" --device=cuda --timeout 4 --kernels "my kernels"
+exits 1 '2 of 7 steps went wrong' "$report" --device=cuda --timeout 4 --kernels "my kernels"
 reports '^conformance cuda:0 +HUNG +stopped after 4 s' '^\[--device]\[cuda:0]\[--kernels]\[my kernels]' \
     '^heat cuda:0 +CRASHED +by SIGSEGV' '^last words' '^cublas cuda:0 +skipped +no GPU today' \
-    '^benchmark cuda:0 +missing' '^triton cuda:0 +missing'
+    '^benchmark cuda:0 +missing' '^triton cuda:0 +missing' '^trmm cuda:0 +missing +no libopenblas'
 ! grep -qs '^State:.[RS]' "/proc/$(cat child)/status" || fail "the hung step's child lives on"
 
 # The report is on disk while a step runs, and is finished when the command is stopped.
