@@ -1,41 +1,20 @@
 import contextlib
-import ctypes
 import threading
 
 import axle.torch
 import torch
-
-_HOST_FUNCTION = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_int32)
-_library = ctypes.CDLL("libaxle.so.1")
-_library.axle_stream_call.argtypes = [ctypes.c_void_p, _HOST_FUNCTION, ctypes.c_void_p]
-_queued = []
-AXLE_ERROR_LIMIT = 8
-
-
-def _call(stream, function):
-    _queued.append(_HOST_FUNCTION(lambda user, status: function()))
-    assert _library.axle_stream_call(stream.native_handle, _queued[-1], None) == 0
 
 
 @contextlib.contextmanager
 def held(stream):
     """The stream starts nothing that is queued inside. A call that waits for it fails the test."""
     gate, timed_out = threading.Event(), []
-
-    def wait():
-        timed_out.append(not gate.wait(20))
-        return 0
-
-    _call(stream, wait)
+    axle.torch.borrow_stream(stream).call(lambda: timed_out.append(not gate.wait(20)))
     try:
         yield gate
     finally:
         gate.set()
     assert not any(timed_out)
-
-
-def fail(stream):
-    _call(stream, lambda: AXLE_ERROR_LIMIT)
 
 
 @contextlib.contextmanager

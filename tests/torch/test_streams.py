@@ -8,7 +8,7 @@ import axle
 import axle.torch
 import pytest
 import torch
-from support import AXLE_ERROR_LIMIT, assert_same, fail, held
+from support import assert_same, held
 from torch import accelerator
 
 
@@ -146,14 +146,14 @@ def test_an_event_keeps_to_its_device():
 
 def test_a_failure_sticks_to_its_stream_alone(device):
     side = torch.Stream(device)
-    fail(side)
+    axle.torch.borrow_stream(side).call(lambda: 1 / 0)
     with side:
         ones = torch.ones(3, device=device)
         event = side.record_event()
         for wait in side.synchronize, side.query, event.synchronize, ones.cpu, ones.sum:
-            with pytest.raises(torch.AcceleratorError, match="AXLE_ERROR_LIMIT") as raised:
+            with pytest.raises(torch.AcceleratorError, match="host function") as raised:
                 wait()
-            assert raised.value.error_code == AXLE_ERROR_LIMIT
+            assert raised.value.error_code == 3  # AXLE_ERROR_INVALID_STATE
     with pytest.raises(torch.AcceleratorError):
         accelerator.synchronize(device)
     accelerator.synchronize(device)

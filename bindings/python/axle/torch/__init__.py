@@ -21,7 +21,6 @@ from torch.accelerator import (
 from . import _binding, _composites, _dlpack  # noqa: F401
 from ._devices import (
     current_device,
-    default_stream,
     device,
     device_count,
     find_device,
@@ -31,7 +30,6 @@ from ._devices import (
     is_initialized,
     set_device,
     set_memory_limit,
-    stream,
 )
 from ._fallbacks import fallback_counts, set_fallback_mode
 from ._random import (
@@ -42,11 +40,13 @@ from ._random import (
     manual_seed_all,
     set_rng_state,
 )
+from ._streams import borrow_stream, default_stream, stream
 
 __all__ = [
     "Event",
     "Stream",
     "_is_in_bad_fork",
+    "borrow_stream",
     "current_device",
     "current_stream",
     "default_stream",

@@ -1,4 +1,4 @@
-"""Devices and streams, under the names that PyTorch looks for in a device's module."""
+"""Devices, under the names that PyTorch looks for in a device's module."""
 
 import contextlib
 import operator
@@ -72,18 +72,6 @@ def device(device: DeviceLike) -> contextlib.AbstractContextManager[None]:
     index = None if device is None or device == -1 else to_device(device).index
     context: contextlib.AbstractContextManager[None] = torch.accelerator.device_index(index)
     return context
-
-
-def default_stream(device: DeviceLike = None) -> torch.Stream:
-    current = torch.accelerator.current_stream(to_device(device))
-    return torch.Stream(
-        stream_id=0, device_index=current.device_index, device_type=current.device_type
-    )
-
-
-def stream(stream: torch.Stream | None) -> contextlib.AbstractContextManager[object]:
-    """Makes it the current stream inside a `with`. None changes nothing."""
-    return contextlib.nullcontext() if stream is None else stream
 
 
 def set_memory_limit(limit: int | None, device: DeviceLike = None) -> None:
