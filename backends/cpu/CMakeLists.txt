@@ -1,5 +1,5 @@
 axle_add_own_backend(cpu
-  backend.c functions.c launch.c library.c memory.c module.c processor.c transfer.c)
+  backend.c functions.c launch.c library.c memory.c module.c processor.c streaming.c transfer.c)
 
 axle_find(ffi ffi.h)
 axle_needs("the CPU's format triton-cpu" "libffi (libffi-dev)" AXLE_HAVE_ffi)

@@ -26,6 +26,10 @@ axle_status cpu_range_release(void *device, void *base, size_t size);
 axle_status cpu_range_map(void *device, void *address, size_t size);
 axle_status cpu_range_unmap(void *device, void *address, size_t size);
 
+/* streaming.c. dst is aligned to a line. src_step is CPU_LINE for a copy, and 0 for a fill. */
+#define CPU_LINE 64
+void cpu_stream_lines(char *dst, const char *src, size_t src_step, size_t count);
+
 /* transfer.c */
 axle_status cpu_copy(void *device, void *queue, void *dst, const void *src, size_t size,
                      uint32_t direction);

@@ -5,8 +5,8 @@
 
 enum {
     SMALLEST_PIECE = 256 << 10, /* takes about as long as waking a worker */
-    PIECES_PER_THREAD = 2,      /* few, since memcpy streams past the caches only for large sizes */
-    PATTERN_BLOCK = 64
+    PIECES_PER_THREAD = 8,      /* so that a thread that comes late or is slow holds up little */
+    PAST_THE_CACHES = 32 << 20  /* little of such a transfer would still be cached at its end */
 };
 
 /* The bytes from begin to end - 1 of a transfer. */
@@ -38,6 +38,19 @@ static axle_status spread(piece_fn run, const void *work, size_t size)
     return cpu_core->parallel_for((size - 1) / piece + 1, run_pieces, &split);
 }
 
+/* Writes whole lines past the caches, and the bytes around them plainly. With a src_step of 0, src
+ * is a line of a pattern, whose size divides dst. */
+static void stream_bytes(char *dst, const char *src, size_t src_step, size_t size)
+{
+    size_t head = -(uintptr_t)dst % CPU_LINE;
+    head = head < size ? head : size;
+    memcpy(dst, src, head);
+    src += src_step ? head : 0;
+    size_t lines = (size - head) / CPU_LINE;
+    cpu_stream_lines(dst + head, src, src_step, lines);
+    memcpy(dst + head + lines * CPU_LINE, src + lines * src_step, (size - head) % CPU_LINE);
+}
+
 struct copy {
     char *dst;
     const char *src;
@@ -50,10 +63,17 @@ static void copy_piece(const void *work, size_t begin, size_t end)
     memcpy(copy->dst + begin, copy->src + begin, end - begin);
 }
 
+static void stream_copy_piece(const void *work, size_t begin, size_t end)
+{
+    const struct copy *copy = work;
+    stream_bytes(copy->dst + begin, copy->src + begin, CPU_LINE, end - begin);
+}
+
 axle_status cpu_copy(void *device, void *queue, void *dst, const void *src, size_t size,
                      uint32_t direction)
 {
-    return spread(copy_piece, &(struct copy){dst, src, NULL}, size);
+    return spread(size < PAST_THE_CACHES ? copy_piece : stream_copy_piece,
+                  &(struct copy){dst, src, NULL}, size);
 }
 
 static void copy_strided_piece(const void *work, size_t begin, size_t end)
@@ -85,7 +105,7 @@ axle_status cpu_copy_strided(void *device, void *queue, void *dst, const void *s
 
 struct fill {
     char *dst;
-    unsigned char block[PATTERN_BLOCK];
+    char block[CPU_LINE];
 };
 
 static void fill_piece(const void *work, size_t begin, size_t end)
@@ -100,11 +120,17 @@ static void fill_piece(const void *work, size_t begin, size_t end)
     memcpy(fill.dst + begin, ((const struct fill *)work)->block, end - begin);
 }
 
+static void stream_fill_piece(const void *work, size_t begin, size_t end)
+{
+    const struct fill *fill = work;
+    stream_bytes(fill->dst + begin, fill->block, 0, end - begin);
+}
+
 axle_status cpu_fill(void *device, void *queue, void *dst, const void *pattern, size_t pattern_size,
                      size_t size)
 {
     struct fill fill = {.dst = dst};
     for (size_t i = 0; i < sizeof fill.block; i++)
-        fill.block[i] = ((const unsigned char *)pattern)[i & (pattern_size - 1)];
-    return spread(fill_piece, &fill, size);
+        fill.block[i] = ((const char *)pattern)[i & (pattern_size - 1)];
+    return spread(size < PAST_THE_CACHES ? fill_piece : stream_fill_piece, &fill, size);
 }

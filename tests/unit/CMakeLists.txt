@@ -27,6 +27,7 @@ add_unit_test(cores cpu ${PROJECT_SOURCE_DIR}/src/os/cores.c)
 target_include_directories(test_cores PRIVATE ${PROJECT_SOURCE_DIR}/src)
 add_unit_test(careless_backends core)
 add_unit_test(cpu_modules cpu)
+add_unit_test(cpu_transfers cpu)
 add_unit_test(driver_queues core)
 add_unit_test(full_device core)
 if(NOT CMAKE_C_FLAGS MATCHES "-fsanitize=thread") # it has one thread, and would take long there
