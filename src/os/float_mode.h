@@ -34,6 +34,15 @@ static inline struct float_mode float_mode_default(struct float_mode current)
     return (struct float_mode){0x1f80 | (current.sse & 0x3f), 0x37f};
 }
 
+/* For when the present mode need not be kept. Reading the SSE register takes five times as long as
+ * writing it. */
+static inline void float_mode_overwrite(void)
+{
+    struct float_mode mode = {.sse = ~0U};
+    __asm__ volatile("fnstcw %0" : "=m"(mode.x87));
+    float_mode_change(mode, float_mode_default((struct float_mode){0}));
+}
+
 #elif defined(__aarch64__)
 
 struct float_mode {
@@ -58,6 +67,12 @@ static inline void float_mode_change(struct float_mode from, struct float_mode t
 static inline struct float_mode float_mode_default(struct float_mode current)
 {
     return (struct float_mode){0, current.status};
+}
+
+static inline void float_mode_overwrite(void)
+{
+    struct float_mode mode = float_mode_get();
+    float_mode_change(mode, float_mode_default(mode));
 }
 
 #else

@@ -526,10 +526,12 @@ axle_status workers_parallel_for(uint64_t count, axle_range_fn body, void *user)
         return share_out(count, threads, body, user);
     if (count == 0)
         return AXLE_OK;
-    bool restores = !in_series;
+    if (in_series) {
+        float_mode_overwrite();
+        return body(user, 0, count);
+    }
     struct float_mode found = float_mode_reset();
     axle_status status = body(user, 0, count);
-    if (restores)
-        float_mode_restore(found);
+    float_mode_restore(found);
     return status;
 }
