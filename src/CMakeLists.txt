@@ -24,9 +24,9 @@ add_library(axle SHARED
   check/history.c check/leaks.c check/lives.c check/moment.c check/plans.c check/records.c
   check/registry.c check/replays.c check/spans.c check/strands.c check/touches.c check/trail.c
   check/visit.c
-  trace/buffer.c trace/device_clock.c trace/file.c trace/file_name.c trace/json.c trace/moments.c
-  trace/put.c trace/quick_clock.c trace/tracer.c trace/tracks.c
-  layers/layers.c layers/traced_calls.c
+  trace/buffer.c trace/calls.c trace/device_clock.c trace/file.c trace/file_name.c trace/json.c
+  trace/moments.c trace/put.c trace/quick_clock.c trace/tracer.c trace/tracks.c
+  layers/layers.c
   api/check.c api/trace.c
   api/device.c api/event.c api/graph.c api/launch.c api/launch_check.c api/memory.c api/module.c
   api/native.c api/pool.c api/runtime.c api/stream.c api/stream_memory.c api/transfer.c)
@@ -54,5 +54,5 @@ set_source_files_properties(${seldom_run}
   pool/lifetime.c pool/ranges.c pool/segments.c api/device.c api/module.c api/pool.c api/runtime.c
   api/trace.c trace/device_clock.c trace/file.c trace/file_name.c trace/moments.c trace/tracer.c
   PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
-set_source_files_properties(layers/traced_calls.c trace/buffer.c trace/json.c trace/put.c
+set_source_files_properties(trace/buffer.c trace/calls.c trace/json.c trace/put.c
   trace/quick_clock.c trace/tracks.c PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)

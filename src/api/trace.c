@@ -1,6 +1,6 @@
 /* The entry points of axle/trace.h. */
 #include "base/error.h"
-#include "layers/traced_calls.h"
+#include "trace/calls.h"
 
 axle_status axle_trace_begin_range(axle_runtime *runtime, const char *name)
 {

@@ -2,7 +2,7 @@
 #ifndef CHECK_CHECK_H
 #define CHECK_CHECK_H
 
-#include "layers/operation.h"
+#include "stream/operation.h"
 
 /* Sets runtime->checker if the flags or the environment ask for one. */
 axle_status check_start(axle_runtime *runtime, uint32_t flags);

@@ -3,7 +3,7 @@
 #define CHECK_TOUCHES_H
 
 #include "check/buffers.h"
-#include "layers/operation.h"
+#include "stream/operation.h"
 
 /* One end of a copy, a fill, or a kernel's pointer argument. */
 struct touch {

@@ -7,7 +7,7 @@
 #define CHECK_VISIT_H
 
 #include "check/plans.h"
-#include "layers/operation.h"
+#include "stream/operation.h"
 
 struct visit {
     struct checker *checker;

@@ -155,7 +155,9 @@ static void print_text(axle_runtime *runtime)
 int info_print(bool as_json)
 {
     axle_runtime *runtime;
-    if (axle_runtime_create(NULL, &runtime) != AXLE_OK) {
+    /* It would replace the trace that a program has left, with an empty one. */
+    axle_runtime_options options = {sizeof options, .trace_path = ""};
+    if (axle_runtime_create(&options, &runtime) != AXLE_OK) {
         fprintf(stderr, "axle: %s\n", axle_last_error());
         return EXIT_FAILURE;
     }

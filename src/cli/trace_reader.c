@@ -64,6 +64,8 @@ bool trace_read(const char *path, void (*visit)(void *user, json_t *event), void
     const char *fault = file ? read_head(file) : strerror(errno);
     if (!fault)
         fault = read_events(file, visit, user);
+    if (!fault && next_sign(file) == '[') /* runtimes that took turns at one pipe */
+        fprintf(stderr, "axle: \"%s\" holds several traces; this is the first\n", path);
     if (file && ferror(file))
         fault = strerror(errno);
     if (fault)

@@ -2,7 +2,7 @@
 
 #include "check/check.h"
 #include "graph/capture_commands.h"
-#include "layers/traced_calls.h"
+#include "trace/calls.h"
 
 static void finish(axle_runtime *runtime)
 {

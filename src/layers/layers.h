@@ -2,7 +2,7 @@
 #ifndef LAYERS_LAYERS_H
 #define LAYERS_LAYERS_H
 
-#include "layers/operation.h"
+#include "stream/operation.h"
 
 /* Starts those that the options or the environment ask for. The runtime has no device yet. */
 axle_status layers_start(axle_runtime *runtime, const axle_runtime_options *options);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
 #include <unistd.h>
@@ -72,6 +73,19 @@ void file_flush(struct trace_file *file)
     else if (ends && file->written &&
              ftruncate(file->claim.descriptor, file->written + (off_t)ARRAY_END_SIZE) == 0)
         write_quietly(file, array_end, ARRAY_END_SIZE); /* as it was before */
+}
+
+bool file_has_failed(const struct trace_file *file, char out[FILE_WORDS])
+{
+    if (!file->error)
+        return false;
+    const char *cause = strerror(file->error);
+    if (!file->claim.is_regular && file->error == ENXIO)
+        cause = "it is a pipe that has no reader yet, or a socket";
+    else if (!file->claim.is_regular && file->error == ETIMEDOUT)
+        cause = "its reader took nothing for a second";
+    snprintf(out, FILE_WORDS, "cannot write the trace to \"%.1024s\": %s", file->claim.path, cause);
+    return true;
 }
 
 void file_close(struct trace_file *file)

@@ -35,6 +35,10 @@ static inline void file_extend(struct trace_file *file, char *end)
         file_flush(file);
 }
 
+/* If so, it says why. */
+#define FILE_WORDS 1280
+bool file_has_failed(const struct trace_file *file, char out[FILE_WORDS]);
+
 void file_close(struct trace_file *file);
 
 #endif

@@ -107,9 +107,15 @@ static unsigned long long number_after(const char *text, const char *key)
     return found ? strtoull(found + strlen(key), NULL, 10) : 0;
 }
 
+/* If it is not, the caller now has the lock. */
+static bool is_locked(int descriptor)
+{
+    return flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+}
+
 static bool is_taken(int descriptor)
 {
-    if (flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    if (is_locked(descriptor))
         return true;
     char head[512] = "";
     if (pread(descriptor, head, sizeof head - 1, 0) <= 0)
@@ -151,17 +157,10 @@ static bool make_name(const char *wanted, int attempt, char out[PATH_MAX])
                     extension) < PATH_MAX;
 }
 
-bool file_name_claim(const char *wanted, struct claim *out)
+static bool claim_file(const char *wanted, int attempt, struct claim *out)
 {
-    snprintf(out->owner, sizeof out->owner, "\"run\":\"%llu\",\"process\":\"%llu\"", find_run(),
-             describe(getpid()).id);
-    snprintf(out->path, sizeof out->path, "%s", wanted);
-    struct stat about;
-    out->is_regular = stat(wanted, &about) != 0 || S_ISREG(about.st_mode);
-    if (!out->is_regular)
-        return (out->descriptor = open(wanted, O_WRONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC)) >= 0;
-    for (int attempt = 0; attempt < MOST_ATTEMPTS && make_name(wanted, attempt, out->path);
-         attempt++) {
+    out->is_regular = true;
+    for (; attempt < MOST_ATTEMPTS && make_name(wanted, attempt, out->path); attempt++) {
         out->descriptor =
             open(out->path, O_RDWR | O_CREAT | O_CLOEXEC | (attempt ? O_EXCL : 0), 0666);
         if (out->descriptor < 0 && errno != EEXIST)
@@ -178,4 +177,20 @@ bool file_name_claim(const char *wanted, struct claim *out)
             return false;
     }
     return false;
+}
+
+bool file_name_claim(const char *wanted, struct claim *out)
+{
+    snprintf(out->owner, sizeof out->owner, "\"run\":\"%llu\",\"process\":\"%llu\"", find_run(),
+             describe(getpid()).id);
+    snprintf(out->path, sizeof out->path, "%s", wanted);
+    struct stat about;
+    if (stat(wanted, &about) != 0 || S_ISREG(about.st_mode))
+        return claim_file(wanted, 0, out);
+    out->is_regular = false;
+    out->descriptor = open(wanted, O_WRONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    if (out->descriptor < 0 || !S_ISFIFO(about.st_mode) || !is_locked(out->descriptor))
+        return out->descriptor >= 0;
+    close(out->descriptor);
+    return claim_file(DEFAULT_FILE_NAME, 1, out);
 }

@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <stdbool.h>
 
+#define DEFAULT_FILE_NAME "axle-trace.json"
 #define OWNER_SIZE 96
 
 struct claim {
@@ -14,7 +15,8 @@ struct claim {
     char owner[OWNER_SIZE]; /* JSON members, which must go into the file's first line */
 };
 
-/* Opens the wanted file, or one beside it, and empties it. False with errno and out->path set. */
+/* Opens the wanted file, or one beside it, and empties it. In place of a pipe that another runtime
+ * writes, it makes a new file in the working directory. False with errno and out->path set. */
 bool file_name_claim(const char *wanted, struct claim *out);
 
 #endif

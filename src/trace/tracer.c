@@ -40,21 +40,22 @@ static void deliver(void *user, const axle_trace_record *record, enum phase phas
 
 static axle_status file_status(const struct tracer *tracer, axle_status failure)
 {
-    const struct trace_file *file = tracer->json ? &tracer->json->file : NULL;
-    if (!file || !file->error)
-        return AXLE_OK;
-    return FAIL(failure, "cannot write the trace to \"%.1024s\": %s", file->claim.path,
-                strerror(file->error));
+    char words[FILE_WORDS];
+    if (tracer->json && file_has_failed(&tracer->json->file, words))
+        return FAIL(failure, "%s", words);
+    return AXLE_OK;
 }
 
 /* The next four run under the tracer's lock. */
 
+/* It keeps the last error, which a program may read after it has released the runtime. */
 static void log_failure(struct tracer *tracer)
 {
-    if (tracer->logged_failure || file_status(tracer, AXLE_ERROR_INVALID_STATE) == AXLE_OK)
+    char words[FILE_WORDS];
+    if (tracer->logged_failure || !tracer->json || !file_has_failed(&tracer->json->file, words))
         return;
     tracer->logged_failure = true;
-    log_insist(&tracer->runtime->log, AXLE_LOG_ERROR, axle_last_error());
+    log_insist(&tracer->runtime->log, AXLE_LOG_ERROR, words);
 }
 
 /* False if nothing is left to do. */
@@ -149,7 +150,7 @@ axle_status tracer_flush(struct tracer *tracer)
 __attribute__((cold)) void tracer_follow_sync(struct tracer *tracer, axle_status status,
                                               bool writes)
 {
-    if (tracer->runtime->handle.epoch != atomic_load(&process_epoch)) /* forked, or exiting */
+    if (process_exiting())
         return;
     char words[MESSAGE_SIZE];
     if (status != AXLE_OK)
@@ -247,7 +248,7 @@ static struct text choose_path(const char *option)
         return (struct text){option, strlen(option)};
     struct text setting = text_of_setting("AXLE_TRACE");
     bool on;
-    return text_to_switch(setting, &on) ? text_of(on ? "axle-trace.json" : NULL) : setting;
+    return text_to_switch(setting, &on) ? text_of(on ? DEFAULT_FILE_NAME : NULL) : setting;
 }
 
 axle_status tracer_start(axle_runtime *runtime, const axle_runtime_options *options)
@@ -264,6 +265,7 @@ axle_status tracer_start(axle_runtime *runtime, const axle_runtime_options *opti
     tracer->buffer.merges = !options->trace;
     tracer->runtime = runtime;
     tracer->id = atomic_fetch_add(&started, 1) + 1;
+    tracer->epoch = runtime->handle.epoch;
     tracer->writer = (struct task){.lane = LANE_WAITING, .run = run_writer};
     tracer->callback = options->trace;
     tracer->user = options->trace_user;

@@ -11,6 +11,7 @@ struct tracer {
     struct buffer buffer;
     axle_runtime *runtime; /* until it is finished */
     unsigned id;           /* unique in the process, and not 0 */
+    unsigned epoch;
     bool writes_at_syncs;
     atomic_uint stream_count, open_ranges;
     _Atomic uint64_t sync_debt; /* a time; see tracer_follow_sync */
@@ -30,6 +31,13 @@ struct tracer {
 
 /* Sets runtime->tracer if the options or the environment ask for one. */
 axle_status tracer_start(axle_runtime *runtime, const axle_runtime_options *options);
+
+/* True in a child that a function of the user's forked during a call. The locks, the drivers and
+ * the file are then the parent's (P5). */
+static inline bool tracer_is_inherited(const struct tracer *tracer)
+{
+    return tracer->epoch != atomic_load(&process_epoch) && !process_exiting();
+}
 
 axle_status tracer_flush(struct tracer *tracer);
 

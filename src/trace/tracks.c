@@ -139,7 +139,7 @@ static struct slice *pop(struct track *track)
 static void end(axle_stream *stream, const struct command *command, axle_status status)
 {
     struct slice *slice = pop(stream->track);
-    if (!slice)
+    if (!slice || tracer_is_inherited(stream->track->tracer))
         return;
     slice->status = status;
     if (status == AXLE_OK && slice->marker && stream_has_failed(stream))

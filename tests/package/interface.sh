@@ -24,7 +24,9 @@ for plugin in "$build_dir"/lib/axle/*.so; do
         fail "$plugin must export its entry point alone, and not link to the core"
 done
 
-layers=(os base loader sched device stream pool graph trace layers api)
+layers=(os base loader sched device stream pool graph check trace layers api)
+diff <(printf '%s\n' "${layers[@]}" cli | sort) <(find "$source_dir/src" -mindepth 1 -maxdepth 1 -type d -printf '%f\n' | sort) ||
+    fail "each folder of src needs a place in the order of layers"
 for ((i = 0; i < ${#layers[@]}; i++)); do
     for higher in "${layers[@]:i+1}"; do
         if grep -rn "#include \"$higher/" "$source_dir/src/${layers[i]}"; then

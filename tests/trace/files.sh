@@ -11,6 +11,10 @@ holds t.json 'map(select(.name == "launch")) | count("call") == 302'
 holds t.json 'slices("fill")[0] | .args.bytes == 4096 and (.args["GB/s"] - 4.096 / .dur | fabs) < 0.002'
 holds t.json 'slices("kernel")[0] | .name == "visit" and .args.grid == [1, 1, 1]'
 
+# With the checker, which refuses the second stream's fill.
+refuses 'race: ' env AXLE_TRACE=t.json AXLE_CHECK=1 "$traced" open launch=9 fill=8 replay=2 stream fill=8
+holds t.json 'ended and nested and (map(select(.name == "fill")) | count("call") == 1)'
+
 # Any bytes in a name. jq takes broken UTF-8, so iconv and the axle command look too.
 odd=$'q"b\\n\n\t\x01\x7f \xc3\xa9\xe2\x82\xac\xf0\x9f\x99\x82 \xff\xc3 \xc0\x80 \xed\xa0\x80 \xf4\x90\x80\x80 \xe2\x82'
 AXLE_TRACE=t.json "$traced" "open=$odd" "begin=$(printf '\1%.0s' {1..2047})€" end sync close
@@ -57,6 +61,8 @@ refuses 'File name too long' env AXLE_TRACE="$(printf 'x%.0s' {1..5000})" "$trac
         env AXLE_TRACE=t.json "$traced" open launch=3 sync flush launch=3000 sync flush
     prints '^axle: error: cannot write the trace' \
         env AXLE_TRACE=u.json "$traced" open launch=3000 sync close
+    prints '^last error: .*pattern' env AXLE_TRACE=u.json "$traced" open flush limit=1 begin=last \
+        blunder close error
 )
 holds t.json 'count("kernel") >= 3 and (ended | not)'
 
@@ -64,6 +70,7 @@ holds t.json 'count("kernel") >= 3 and (ended | not)'
 AXLE_TRACE=/dev/stdout "$traced" open launch=2000 sync close | cat >piped.json
 holds piped.json 'ended and count("kernel") == 2000'
 mkfifo pipe go
+refuses 'a pipe that has no reader yet' env AXLE_TRACE=pipe "$traced" open
 exec 3<>pipe 4<>go
 AXLE_TRACE=pipe "$traced" open read launch=1 sync flush <&4 3>&- 2>said &
 read -r <&3
@@ -72,4 +79,4 @@ echo >&4
 wait $! && fail "a closed pipe went unnoticed"
 grep -q 'Broken pipe' said || fail "a closed pipe gave: $(cat said)"
 exec 3<>pipe
-AXLE_TRACE=pipe "$traced" open launch=2000 sync exit
+prints 'its reader took nothing' env AXLE_TRACE=pipe "$traced" open launch=2000 sync exit

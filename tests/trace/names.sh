@@ -33,6 +33,17 @@ wrote t.json=a t.N.json=b t.N.json=parent
 holds t.json 'ended and count("kernel") == 3'
 wrote t.json=parent t.N.json=child
 
+# One pipe, for two runtimes at once and for two in turn.
+AXLE_TRACE=/dev/stdout "$traced" open=a fork open=b close exit close | cat >piped.json
+wrote piped.json=a axle-trace.N.json=b
+AXLE_TRACE=/dev/stdout "$traced" open close open close | cat >piped
+prints 'holds several traces' "$axle" trace summary piped
+rm piped
+
+"$traced" open=kept close
+AXLE_BACKEND_PATH='' "$axle" info >/dev/null
+wrote t.json=kept
+
 # The children of a script that was started with the variable, one after another; and again.
 # shellcheck disable=SC2016
 for _ in 1 2; do bash -c '"$0" open=a close; "$0" open=b close; true' "$traced"; done

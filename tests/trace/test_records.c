@@ -6,6 +6,7 @@
 
 #include <stdlib.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define MILLISECOND UINT64_C(1000000)
@@ -336,6 +337,47 @@ static void ranges_nest_on_threads_and_follow_streams(void **state)
     assert_within(nth_record(recorder, AXLE_TRACE_FILL, 1, 0), queued->begin_ns, queued->end_ns);
 }
 
+static void ranges_that_one_runtime_drops_cost_another_none(void **state)
+{
+    struct recorder *recorder = *state;
+    axle_runtime_options options = {sizeof options, .trace_path = "/dev/null"};
+    axle_runtime *other;
+    assert_ok(axle_runtime_create(&options, &other));
+    for (int i = 0; i < 5000; i++)
+        assert_ok(axle_trace_begin_range(other, "never ended"));
+    axle_runtime_release(other);
+    assert_ok(axle_trace_begin_range(recorder->runtime, "kept"));
+    assert_ok(axle_trace_end_range(recorder->runtime));
+    assert_string_equal(nth_record(recorder, AXLE_TRACE_RANGE, 0, 0)->name, "kept");
+}
+
+static int threads_in_child;
+
+static axle_status fork_here(void *child, void *native_stream)
+{
+    if ((*(pid_t *)child = fork()) == 0)
+        threads_in_child = count_threads();
+    return AXLE_OK;
+}
+
+/* The child would otherwise record an event on the parent's queue, and start a thread to watch it.
+ */
+static void a_child_of_a_native_command_traces_nothing(void **state)
+{
+    axle_stream *stream = stream_on(*state, "mock");
+    pid_t child;
+    mock_pause(true);
+    assert_ok(axle_stream_call_native(stream, fork_here, &child));
+    if (child == 0)
+        _exit(count_threads() != threads_in_child);
+    mock_pause(false);
+    int status = -1;
+    waitpid(child, &status, 0);
+    assert_int_equal(status, 0);
+    finish(stream);
+    assert_int_equal(count_records(*state, AXLE_TRACE_NATIVE, 1), 1);
+}
+
 static void the_callback_ends_with_the_last_release(void **state)
 {
     struct recorder *recorder = *state;
@@ -365,6 +407,8 @@ int main(void)
         WITH_MOCK(a_failed_stream_shows_what_failed_and_not_what_it_skipped),
         WITH_MOCK(a_refusal_keeps_its_words_and_the_drivers_promises),
         WITH_MOCK(ranges_nest_on_threads_and_follow_streams),
+        WITH_MOCK(ranges_that_one_runtime_drops_cost_another_none),
+        WITH_MOCK(a_child_of_a_native_command_traces_nothing),
         WITH_MOCK(the_callback_ends_with_the_last_release),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

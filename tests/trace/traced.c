@@ -35,6 +35,11 @@ static void open_runtime(const char *label)
     free((void *)image.data);
 }
 
+static void switch_stream(const char *unused)
+{
+    cpu.stream = new_stream(cpu.device, AXLE_PRIORITY_NORMAL);
+}
+
 static void launch(const char *count)
 {
     static atomic_int visits;
@@ -148,6 +153,22 @@ static void await_rest(const char *unused)
     } while (after.ru_nvcsw - before.ru_nvcsw > 2);
 }
 
+static void limit_files(const char *bytes)
+{
+    rlim_t size = strtoul(bytes, NULL, 10);
+    assert_int_equal(setrlimit(RLIMIT_FSIZE, &(struct rlimit){size, size}), 0);
+}
+
+static void blunder(const char *unused)
+{
+    assert_status(axle_stream_fill(cpu.stream, &cpu, NULL, 1, 1), AXLE_ERROR_INVALID_ARGUMENT);
+}
+
+static void print_error_words(const char *unused)
+{
+    printf("last error: %s\n", axle_last_error());
+}
+
 static void await_input(const char *unused)
 {
     getchar();
@@ -189,6 +210,10 @@ int main(int argc, char **argv)
     } steps[] = {{"open", open_runtime},
                  {"close", close_runtime},
                  {"path", set_path},
+                 {"stream", switch_stream},
+                 {"limit", limit_files},
+                 {"blunder", blunder},
+                 {"error", print_error_words},
                  {"launch", launch},
                  {"fill", fill},
                  {"replay", replay},

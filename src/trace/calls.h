@@ -1,8 +1,8 @@
 /* What threads do, as records: their calls, and their ranges. */
-#ifndef LAYERS_TRACED_CALLS_H
-#define LAYERS_TRACED_CALLS_H
+#ifndef TRACE_CALLS_H
+#define TRACE_CALLS_H
 
-#include "layers/operation.h"
+#include "stream/operation.h"
 #include "trace/tracer.h"
 
 /* Performs the operation. */

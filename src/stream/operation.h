@@ -1,6 +1,6 @@
 /* A call of the user's, with its arguments checked, as the layers see it. */
-#ifndef LAYERS_OPERATION_H
-#define LAYERS_OPERATION_H
+#ifndef STREAM_OPERATION_H
+#define STREAM_OPERATION_H
 
 #include "stream/stream.h"
 

@@ -1,4 +1,4 @@
-#include "layers/traced_calls.h"
+#include "trace/calls.h"
 
 #include "pool/pool.h"
 #include "stream/submit.h"
@@ -15,19 +15,23 @@ enum {
     TRACERS_REMEMBERED = 4
 };
 
-/* A forked child makes only new tracers, so its thread finds its new number. */
+/* This thread, as one tracer knows it. A forked child makes only new tracers, so its thread finds
+ * its new number. */
+struct caller {
+    unsigned tracer_id;
+    uint32_t thread;
+    unsigned lost_ranges; /* the innermost ones, which were dropped */
+    bool has_opened;      /* a span, since its last call that was not one */
+};
+
 static _Thread_local struct {
     struct quick_clock clock;
-    uint32_t id;
-    unsigned known_to[TRACERS_REMEMBERED];
-    bool has_opened;      /* a span, since its last call that was not one */
-    unsigned lost_ranges; /* the innermost ones, which were dropped */
+    struct caller callers[TRACERS_REMEMBERED];
 } thread;
 
-__attribute__((cold, noinline)) static void introduce_thread(struct tracer *tracer)
+__attribute__((cold, noinline)) static void introduce(struct tracer *tracer, struct caller *caller)
 {
-    thread.id = (uint32_t)syscall(SYS_gettid);
-    thread.known_to[tracer->id % TRACERS_REMEMBERED] = tracer->id;
+    *caller = (struct caller){tracer->id, (uint32_t)syscall(SYS_gettid), .has_opened = true};
     char name[16] = "";
     prctl(PR_GET_NAME, name);
     uint64_t now = clock_now();
@@ -35,14 +39,15 @@ __attribute__((cold, noinline)) static void introduce_thread(struct tracer *trac
                                                      .begin_ns = now,
                                                      .end_ns = now,
                                                      .name = name,
-                                                     .thread = thread.id});
+                                                     .thread = caller->thread});
 }
 
-static uint32_t this_thread(struct tracer *tracer)
+static struct caller *caller_of(struct tracer *tracer)
 {
-    if (thread.known_to[tracer->id % TRACERS_REMEMBERED] != tracer->id)
-        introduce_thread(tracer);
-    return thread.id;
+    struct caller *caller = &thread.callers[tracer->id % TRACERS_REMEMBERED];
+    if (caller->tracer_id != tracer->id)
+        introduce(tracer, caller);
+    return caller;
 }
 
 enum {
@@ -121,18 +126,21 @@ axle_status trace_call(struct tracer *tracer, perform_fn perform, const struct o
     bool polls = (traits & SYNCS) && operation->timeout == 0;
     struct span span;
     span_init(&span, traits & SYNCS ? AXLE_TRACE_SYNC : AXLE_TRACE_CALL, operations[kind].name);
-    span.record.thread = this_thread(tracer);
+    struct caller *caller = caller_of(tracer);
+    span.record.thread = caller->thread;
     describe(operation, traits, &span.record);
     span.record.begin_ns = quick_clock_now(&thread.clock);
     bool opens = (traits & MAY_HANG) && !polls;
     if (opens)
         buffer_open(&tracer->buffer, &span);
-    span.follows = !opens && !thread.has_opened;
-    thread.has_opened = opens;
+    span.follows = !opens && !caller->has_opened;
+    caller->has_opened = opens;
 
     axle_status status = perform(operation);
 
     if (polls && status == AXLE_NOT_READY) /* a loop of those would fill the file */
+        return status;
+    if (opens && tracer_is_inherited(tracer))
         return status;
     uint64_t now = quick_clock_now(&thread.clock);
     buffer_close(&tracer->buffer, &span, now, status);
@@ -146,28 +154,30 @@ axle_status trace_call(struct tracer *tracer, perform_fn perform, const struct o
 __attribute__((cold)) void trace_begin_range(struct tracer *tracer, const char *name)
 {
     size_t length = strnlen(name, AXLE_TRACE_MAX_NAME);
-    bool has_room = !thread.lost_ranges && atomic_load(&tracer->open_ranges) < MOST_OPEN_RANGES;
+    struct caller *caller = caller_of(tracer);
+    bool has_room = !caller->lost_ranges && atomic_load(&tracer->open_ranges) < MOST_OPEN_RANGES;
     struct span *span = has_room ? calloc(1, sizeof *span + length + 1) : NULL;
     if (!span) {
-        thread.lost_ranges++;
+        caller->lost_ranges++;
         atomic_fetch_add(&tracer->buffer.dropped, 1);
         return;
     }
     atomic_fetch_add(&tracer->open_ranges, 1);
     span_init(span, AXLE_TRACE_RANGE, memcpy(span + 1, name, length));
-    span->record.thread = this_thread(tracer);
+    span->record.thread = caller->thread;
     span->record.begin_ns = quick_clock_now(&thread.clock);
     buffer_open(&tracer->buffer, span);
-    thread.has_opened = true;
+    caller->has_opened = true;
 }
 
 __attribute__((cold)) void trace_end_range(struct tracer *tracer)
 {
-    if (thread.lost_ranges) {
-        thread.lost_ranges--;
+    struct caller *caller = caller_of(tracer);
+    if (caller->lost_ranges) {
+        caller->lost_ranges--;
         return;
     }
-    struct span *span = buffer_find_range(&tracer->buffer, this_thread(tracer));
+    struct span *span = buffer_find_range(&tracer->buffer, caller->thread);
     if (!span)
         return;
     buffer_close(&tracer->buffer, span, quick_clock_now(&thread.clock), AXLE_OK);
