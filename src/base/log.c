@@ -37,9 +37,14 @@ void log_detach_callback(axle_log *log)
     lock_release(&log->lock);
 }
 
-static void print(uint32_t level, const char *message)
+static void emit(axle_log *log, uint32_t level, const char *message, bool to_stderr)
 {
-    fprintf(stderr, "axle: %s: %s\n", level_names[level], message);
+    if (to_stderr || level <= log->stderr_level)
+        fprintf(stderr, "axle: %s: %s\n", level_names[level], message);
+    lock_acquire(&log->lock);
+    if (log->callback && level <= log->callback_level && !process_exiting())
+        log->callback(log->user, level, message);
+    lock_release(&log->lock);
 }
 
 void log_insist(axle_log *log, uint32_t level, const char *message)
@@ -47,10 +52,7 @@ void log_insist(axle_log *log, uint32_t level, const char *message)
     lock_acquire(&log->lock);
     bool unheard = !log->callback && !log->is_set;
     lock_release(&log->lock);
-    if (unheard)
-        print(level, message);
-    else
-        log_write(log, level, "%s", message);
+    emit(log, level, message, unheard);
 }
 
 void log_write(axle_log *log, uint32_t level, const char *format, ...)
@@ -64,12 +66,6 @@ void log_write(axle_log *log, uint32_t level, const char *format, ...)
     va_end(arguments);
     if (length < 0)
         return;
-
-    if (level <= log->stderr_level)
-        print(level, message);
-    lock_acquire(&log->lock);
-    if (log->callback && level <= log->callback_level && !process_exiting())
-        log->callback(log->user, level, message);
-    lock_release(&log->lock);
+    emit(log, level, message, false);
     free(message);
 }

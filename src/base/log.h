@@ -22,7 +22,7 @@ void log_detach_callback(axle_log *log);
 void log_write(axle_log *log, uint32_t level, const char *format, ...) AXLE_PRINTF(3, 4);
 
 /* For what the user has asked to hear of in another way. If there is no callback and AXLE_LOG is
- * not set, it goes to stderr. */
+ * not set, it goes to stderr. It needs no memory. */
 void log_insist(axle_log *log, uint32_t level, const char *message);
 
 #endif

@@ -20,9 +20,10 @@ void *REAL(realloc)(void *old, size_t size);
 
 /* A sanitizer calls these before it is ready to watch them. */
 #define REPLACEMENT __attribute__((visibility("default"), no_sanitize("address", "undefined")))
-#define FAILS() (calls_left && --calls_left == 0)
+#define FAILS() (exhausted || (calls_left && --calls_left == 0))
 
 static _Thread_local int calls_left;
+static _Thread_local bool exhausted;
 
 REPLACEMENT void *malloc(size_t size)
 {
@@ -122,6 +123,16 @@ static void checker_gives_up_and_lets_the_program_run(void **state)
     assert_true(times_given_up > 40);
 }
 
+static void giving_up_is_logged_with_no_memory_at_all(void **state)
+{
+    exhausted = true;
+    axle_status status = axle_stream_mark_access(the.a, NULL, host, 1, AXLE_ACCESS_WRITE);
+    exhausted = false;
+    assert_ok(status);
+    assert_int_equal(take_messages(), 1);
+    assert_contains(last_message(), "the checker has run out of host memory");
+}
+
 #if !UNDER_ASAN /* whose heap has no such figures */
 static size_t bytes_after(int rounds)
 {
@@ -150,6 +161,7 @@ int main(void)
     device_names[0] = "cpu:0";
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(checker_gives_up_and_lets_the_program_run),
+        CHECKED(giving_up_is_logged_with_no_memory_at_all),
 #if !UNDER_ASAN
         CHECKED(memory_stays_flat),
 #endif
