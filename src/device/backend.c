@@ -8,6 +8,7 @@
 #include "loader/library_check.h"
 #include "loader/plugin.h"
 #include "os/float_mode.h"
+#include "sched/parallel.h"
 #include "sched/workers.h"
 
 #include <stdio.h>
@@ -53,7 +54,7 @@ static const axle_core core = {
     .last_error = axle_last_error,
     .log = log_write,
     .watch_exit = process_watch_exit,
-    .parallel_for = workers_parallel_for,
+    .parallel_for = parallel_for,
     .thread_count = workers_limit,
     .check_library = check_library,
     .check_elf = check_elf,

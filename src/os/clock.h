@@ -33,4 +33,13 @@ static inline bool deadline_passed(uint64_t deadline)
     return deadline == 0 || (deadline != NO_DEADLINE && clock_now() >= deadline);
 }
 
+/* Whether the time that starts at the first call with *end still 0 has run out. */
+static inline bool clock_has_run_for(uint64_t duration, uint64_t *end)
+{
+    uint64_t now = clock_now();
+    if (!*end)
+        *end = now + duration;
+    return now >= *end;
+}
+
 #endif

@@ -1,13 +1,16 @@
 /* No wake-up is lost because of one habit. Whoever adds work or room, or stops searching, makes
- * that change and then calls recruit(), which reads both the census and the waiting work. All of
- * these accesses are sequentially consistent, so the last of them sees every earlier change. */
+ * that change and then calls workers_recruit(), which reads both the census and the waiting work.
+ * All of these accesses are sequentially consistent, so the last of them sees every earlier change.
+ */
 #include "sched/workers.h"
 
 #include "base/error.h"
 #include "base/process.h"
 #include "base/text.h"
 #include "os/cores.h"
+#include "os/float_mode.h"
 #include "os/thread.h"
+#include "sched/census.h"
 #include "sched/loops.h"
 
 #include <pthread.h>
@@ -22,15 +25,7 @@
 #define YIELD_INTERVAL (20 * MICROSECOND)
 #define HELP_TIME (50 * MICROSECOND)      /* before a helper leaves its loop for a task */
 #define WORTHWHILE_HELP (4 * MICROSECOND) /* joining and leaving alone can take half of this */
-#define TIME_SLICE MILLISECOND
 #define IDLE_LIFETIME SECOND
-
-/* Each woken worker wakes up to this many more, so a burst wakes a tree of them. */
-#define WAKE_FANOUT 2
-
-/* The census counts threads by what they do, in one word. */
-#define COMPUTING UINT64_C(1)
-#define SEARCHING (UINT64_C(1) << 32)
 
 struct sleeper {
     struct link link;
@@ -38,29 +33,17 @@ struct sleeper {
 };
 
 static struct {
-    _Alignas(CACHE_LINE) _Atomic uint64_t census;
-
-    _Alignas(CACHE_LINE) struct lock ready_lock;
-    atomic_uint ready_count[LANE_COUNT];
-    struct list ready[LANE_COUNT];
-    _Atomic uint64_t crowded_until; /* when guests must make room; 0 after a task is taken */
-
-    _Alignas(CACHE_LINE) atomic_uint limit, cores;
-
-    _Alignas(CACHE_LINE) struct lock lock; /* for all below */
+    _Alignas(CACHE_LINE) struct lock lock; /* for all of this */
     struct list sleepers;
     uint32_t threads, reservations, clients;
     struct affinity affinity;
 } pool;
 
-/* The lane that this thread computes for; LANE_WAITING if it is not counted as computing. */
-static _Thread_local enum lane current_lane;
-
 static void on_fork_in_child(void)
 {
     memset(&pool, 0, sizeof pool);
+    census_forget();
     loops_forget();
-    current_lane = LANE_WAITING;
 }
 
 __attribute__((constructor)) static void watch_fork(void)
@@ -68,69 +51,15 @@ __attribute__((constructor)) static void watch_fork(void)
     pthread_atfork(NULL, NULL, on_fork_in_child);
 }
 
-static uint32_t computing(uint64_t census)
-{
-    return (uint32_t)census;
-}
-
-static uint32_t searching(uint64_t census)
-{
-    return (uint32_t)(census / SEARCHING);
-}
-
-static uint32_t core_count(void)
-{
-    return atomic_load_explicit(&pool.cores, memory_order_relaxed);
-}
-
-uint32_t workers_limit(void)
-{
-    return atomic_load_explicit(&pool.limit, memory_order_relaxed);
-}
-
-bool workers_have_many_cores(void)
-{
-    return core_count() > 1;
-}
-
-bool workers_have_spare_core(void)
-{
-    return workers_have_many_cores() && computing(atomic_load(&pool.census)) < core_count();
-}
-
-/* The tasks that wait in the computing lanes before `before`. */
-static uint32_t ready_to_compute(enum lane before)
-{
-    uint32_t count = 0;
-    for (enum lane lane = LANE_HIGH; lane < before; lane++)
-        count += atomic_load(&pool.ready_count[lane]);
-    return count;
-}
-
-static bool needs_searcher(void)
-{
-    uint64_t census = atomic_load(&pool.census);
-    uint32_t limit = workers_limit();
-    uint32_t wanted = atomic_load(&pool.ready_count[LANE_WAITING]);
-    if (computing(census) < limit) {
-        uint32_t room = limit - computing(census);
-        uint32_t work = ready_to_compute(LANE_COUNT);
-        if (work < room)
-            work += loops_free_seats(LANE_COUNT);
-        wanted += work < room ? work : room;
-    }
-    return searching(census) < (wanted < WAKE_FANOUT ? wanted : WAKE_FANOUT);
-}
-
 static void *worker_main(void *unused);
 
 /* These two run under the pool's lock. The worker that they provide counts as searching. */
 static int start_worker(void)
 {
-    atomic_fetch_add(&pool.census, SEARCHING);
+    census_add_searcher();
     int error = thread_start(worker_main, NULL);
     if (error)
-        atomic_fetch_sub(&pool.census, SEARCHING);
+        census_remove_searcher();
     else
         pool.threads++;
     return error;
@@ -139,17 +68,17 @@ static int start_worker(void)
 static atomic_uint *rouse(struct link *link)
 {
     struct sleeper *sleeper = CONTAINER_OF(link, struct sleeper, link);
-    atomic_fetch_add(&pool.census, SEARCHING);
+    census_add_searcher();
     atomic_store(&sleeper->woken, 1);
     return &sleeper->woken;
 }
 
-static void recruit(void)
+void workers_recruit(void)
 {
-    for (int error = 0; !error && needs_searcher() && !process_exiting();) {
+    for (int error = 0; !error && census_needs_searcher() && !process_exiting();) {
         atomic_uint *word = NULL;
         lock_acquire(&pool.lock);
-        if (needs_searcher()) {
+        if (census_needs_searcher()) {
             if (pool.sleepers.first)
                 word = rouse(list_pop(&pool.sleepers));
             else
@@ -167,73 +96,17 @@ void workers_catch_up(void)
 {
     if (!process_is_restless())
         return;
-    recruit();
+    workers_recruit();
     lock_acquire(&pool.lock);
-    if (!needs_searcher())
+    if (!census_needs_searcher())
         process_set_restless(false);
     lock_release(&pool.lock);
 }
 
-static void push_ready(struct task *task)
-{
-    lock_acquire(&pool.ready_lock);
-    list_append(&pool.ready[task->lane], &task->link);
-    atomic_fetch_add(&pool.ready_count[task->lane], 1);
-    lock_release(&pool.ready_lock);
-}
-
 void workers_submit(struct task *task)
 {
-    push_ready(task);
-    recruit();
-}
-
-/* Turns a searching worker into a computing one, if there is room. */
-static bool start_computing(void)
-{
-    uint64_t census = atomic_load(&pool.census);
-    while (computing(census) < workers_limit())
-        if (atomic_compare_exchange_weak(&pool.census, &census, census - SEARCHING + COMPUTING))
-            return true;
-    return false;
-}
-
-static void resume_searching(void)
-{
-    atomic_fetch_add(&pool.census, SEARCHING - (current_lane == LANE_WAITING ? 0 : COMPUTING));
-    current_lane = LANE_WAITING;
-}
-
-static struct task *take_task(void)
-{
-    bool has_room = computing(atomic_load(&pool.census)) < workers_limit();
-    if (!atomic_load(&pool.ready_count[LANE_WAITING]) &&
-        !(has_room && ready_to_compute(LANE_COUNT)))
-        return NULL;
-
-    struct task *task = NULL;
-    enum lane lane = LANE_WAITING;
-    lock_acquire(&pool.ready_lock);
-    while (lane < LANE_COUNT && !pool.ready[lane].first)
-        lane++;
-    if (lane == LANE_WAITING)
-        atomic_fetch_sub(&pool.census, SEARCHING);
-    if (lane == LANE_WAITING || (lane < LANE_COUNT && start_computing())) {
-        task = CONTAINER_OF(list_pop(&pool.ready[lane]), struct task, link);
-        atomic_fetch_sub(&pool.ready_count[lane], 1);
-        atomic_store_explicit(&pool.crowded_until, 0, memory_order_relaxed);
-    }
-    lock_release(&pool.ready_lock);
-    return task;
-}
-
-/* Whether the time that starts at the first call with *end still 0 has run out. */
-static bool has_run_for(uint64_t duration, uint64_t *end)
-{
-    uint64_t now = clock_now();
-    if (!*end)
-        *end = now + duration;
-    return now >= *end;
+    census_push(task);
+    workers_recruit();
 }
 
 struct help {
@@ -246,16 +119,8 @@ static bool helper_should_stop(void *context)
 {
     struct help *help = context;
     enum lane lane = help->seat.lane;
-    bool wanted = ready_to_compute(lane + 1) || (lane > LANE_HIGH && loops_free_seats(lane));
-    return wanted && has_run_for(HELP_TIME, &help->end);
-}
-
-/* One core is always left to the program's own threads. */
-static bool may_spin(void)
-{
-    uint64_t census = atomic_load(&pool.census);
-    return searching(census) < core_count() && searching(census) <= workers_limit() &&
-           searching(census) + computing(census) <= core_count();
+    bool wanted = census_ready_before(lane + 1) || (lane > LANE_HIGH && loops_free_seats(lane));
+    return wanted && clock_has_run_for(HELP_TIME, &help->end);
 }
 
 struct search {
@@ -272,17 +137,16 @@ static bool try_task(struct search *search)
 {
     if (search->now < search->task_look_at)
         return false;
-    struct task *task = take_task();
+    struct task *task = census_take();
     bool hurry = false;
     if (task) {
-        current_lane = task->lane;
-        recruit();
+        census_lane = task->lane;
+        workers_recruit();
         enum task_result result = task->run(task);
-        resume_searching();
-        hurry = atomic_load(&pool.ready_count[LANE_WAITING]) || ready_to_compute(LANE_COUNT) ||
-                !may_spin();
+        census_resume_searching();
+        hurry = census_has_tasks() || !census_may_spin();
         if (result == TASK_AGAIN)
-            push_ready(task);
+            census_push(task);
         if (result != TASK_NEEDLESS)
             search->task_interval = LOOK_INTERVAL;
         else if (search->task_interval < LONGEST_LOOK_INTERVAL)
@@ -298,13 +162,13 @@ static void help_with(struct search *search, struct loop_offer offer)
     struct help help = {0};
     bool joined = loops_join(offer, &help.seat);
     enum loop_result result = LOOP_LITTLE_LEFT;
-    current_lane = joined ? help.seat.lane : LANE_LOW;
+    census_lane = joined ? help.seat.lane : LANE_LOW;
     if (joined) {
-        recruit();
+        workers_recruit();
         result = loop_work(help.seat.loop, help.seat.part, helper_should_stop, &help);
     }
     /* Before leaving, so that the owner's next loop finds a searcher and wakes no one. */
-    resume_searching();
+    census_resume_searching();
     if (joined)
         loops_leave(&help.seat, result != LOOP_STOPPED);
     uint64_t began = search->now;
@@ -327,7 +191,7 @@ static bool try_loop(struct search *search)
         search->worked_at = search->now;
         return false;
     }
-    if (!start_computing())
+    if (!census_start_computing())
         return false;
     help_with(search, search->seen);
     return true;
@@ -343,7 +207,7 @@ static void search_for_work(void)
         bool looks = search.now >= search.task_look_at;
         if (try_task(&search) || try_loop(&search))
             continue;
-        if (looks && (!may_spin() || search.now - search.worked_at > SEARCH_TIME))
+        if (looks && (!census_may_spin() || search.now - search.worked_at > SEARCH_TIME))
             return;
         if (search.now - search.worked_at > YIELD_INTERVAL &&
             search.now - yielded_at > YIELD_INTERVAL) {
@@ -361,9 +225,9 @@ static bool sleep_until_needed(void)
     struct sleeper self = {0};
     lock_acquire(&pool.lock);
     list_insert_after(&pool.sleepers, NULL, &self.link); /* the warmest is woken first */
-    atomic_fetch_sub(&pool.census, SEARCHING);
+    census_remove_searcher();
     lock_release(&pool.lock);
-    recruit();
+    workers_recruit();
 
     for (uint64_t deadline = deadline_after(IDLE_LIFETIME);; deadline = NO_DEADLINE) {
         while (!atomic_load(&self.woken) && !deadline_passed(deadline))
@@ -409,8 +273,7 @@ static axle_status take_size(void)
                     "available cores",
                     TEXT_ARGS(setting), WORKERS_MOST);
     uint32_t cores = cores_available(&pool.affinity);
-    atomic_store(&pool.cores, cores);
-    atomic_store(&pool.limit, limit ? limit : cores < WORKERS_MOST ? cores : WORKERS_MOST);
+    census_set_size(limit ? limit : cores < WORKERS_MOST ? cores : WORKERS_MOST, cores);
     return AXLE_OK;
 }
 
@@ -448,90 +311,12 @@ void workers_unreserve(void)
     lock_release(&pool.lock);
 }
 
-bool workers_should_yield(enum lane lane, uint64_t *slice_end)
-{
-    if (lane == LANE_WAITING)
-        return false;
-    if (ready_to_compute(lane) || computing(atomic_load(&pool.census)) > workers_limit())
-        return true;
-    return atomic_load(&pool.ready_count[lane]) && has_run_for(TIME_SLICE, slice_end);
-}
-
-bool workers_guest_should_yield(enum lane lane, bool own_task_is_queued)
-{
-    if (lane == LANE_WAITING || ready_to_compute(lane + 1) <= own_task_is_queued ||
-        computing(atomic_load(&pool.census)) < workers_limit())
-        return false;
-    uint64_t until = atomic_load_explicit(&pool.crowded_until, memory_order_relaxed);
-    if (!until)
-        atomic_store_explicit(&pool.crowded_until, clock_now() + TIME_SLICE, memory_order_relaxed);
-    return until && deadline_passed(until);
-}
-
-void workers_enter(enum lane lane)
-{
-    current_lane = lane;
-    if (lane != LANE_WAITING)
-        atomic_fetch_add(&pool.census, COMPUTING);
-}
-
 enum lane workers_leave(void)
 {
-    enum lane lane = current_lane;
+    enum lane lane = census_lane;
     if (lane != LANE_WAITING) {
-        current_lane = LANE_WAITING;
-        atomic_fetch_sub(&pool.census, COMPUTING);
-        recruit();
+        census_stop_computing();
+        workers_recruit();
     }
     return lane;
-}
-
-/* Not inline, since its frame is large. */
-__attribute__((noinline)) static axle_status share_out(uint64_t count, uint32_t threads,
-                                                       axle_range_fn body, void *user)
-{
-    enum lane lane = current_lane;
-    if (lane == LANE_WAITING)
-        workers_enter(LANE_NORMAL);
-    struct loop loop;
-    loop_init(&loop, count, threads, body, user);
-    struct loop_post *post = loops_post(&loop, threads - 1, current_lane);
-    recruit();
-    loop_work(&loop, 0, NULL, NULL);
-    if (post)
-        loops_retract(post, threads <= core_count());
-    if (lane == LANE_WAITING)
-        workers_leave();
-    return atomic_load(&loop.status);
-}
-
-static _Thread_local bool in_series;
-
-struct float_mode workers_begin_series(void)
-{
-    in_series = true;
-    return float_mode_get();
-}
-
-void workers_end_series(struct float_mode found)
-{
-    in_series = false;
-    float_mode_restore(found);
-}
-
-axle_status workers_parallel_for(uint64_t count, axle_range_fn body, void *user)
-{
-    uint32_t threads = count < workers_limit() ? (uint32_t)count : workers_limit();
-    if (threads > 1)
-        return share_out(count, threads, body, user);
-    if (count == 0)
-        return AXLE_OK;
-    if (in_series) {
-        float_mode_overwrite();
-        return body(user, 0, count);
-    }
-    struct float_mode found = float_mode_reset();
-    axle_status status = body(user, 0, count);
-    float_mode_restore(found);
-    return status;
 }

@@ -8,7 +8,6 @@
 
 #include "base/list.h"
 #include "os/clock.h"
-#include "os/float_mode.h"
 #include "sched/lane.h"
 
 #include <axle/backend.h>
@@ -47,6 +46,9 @@ bool workers_have_many_cores(void);
 
 void workers_submit(struct task *task);
 
+/* Wakes or starts the threads that are needed. Follows any change that adds work or room. */
+void workers_recruit(void);
+
 /* For a running task: whether it should return to let others run. *slice_end starts as 0. */
 bool workers_should_yield(enum lane lane, uint64_t *slice_end);
 
@@ -61,12 +63,5 @@ void workers_catch_up(void);
  * A task that is about to block leaves, and afterwards enters the lane that it left. */
 void workers_enter(enum lane lane);
 enum lane workers_leave(void);
-
-axle_status workers_parallel_for(uint64_t count, axle_range_fn body, void *user);
-
-/* Reading the floating-point mode is most of a small loop's cost. Between these two, loops leave it
- * to the second to put this thread's mode back. */
-struct float_mode workers_begin_series(void);
-void workers_end_series(struct float_mode found);
 
 #endif

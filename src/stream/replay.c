@@ -1,5 +1,6 @@
 #include "stream/replay.h"
 
+#include "sched/parallel.h"
 #include "stream/execute.h"
 #include "stream/flight.h"
 #include "stream/observer.h"
@@ -78,10 +79,10 @@ static void continue_on_backend(axle_stream *stream, const struct replay *replay
         script->count - at > NODES_BETWEEN_YIELDS ? at + NODES_BETWEEN_YIELDS : script->count;
     bool begun = false;
     axle_status status = at ? AXLE_OK : script_catch_up(script, replay->number);
-    struct float_mode found = workers_begin_series();
+    struct float_mode found = parallel_begin_series();
     if (status == AXLE_OK)
         status = hand_over(stream, script, &at, end, &begun);
-    workers_end_series(found);
+    parallel_end_series(found);
     stream->replay_at = at;
     execute_note(stream, position, status);
 }
