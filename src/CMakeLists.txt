@@ -10,7 +10,8 @@ add_library(axle SHARED
   base/error.c base/handle.c base/log.c base/process.c base/sized.c base/text.c
   loader/driver.c loader/elf_file.c loader/library_check.c loader/plugin.c loader/search.c
   sched/census.c sched/loops.c sched/parallel.c sched/progress.c sched/workers.c
-  device/allocations.c device/backend.c device/channel.c device/copy.c device/device.c device/find.c
+  device/allocations.c device/backend.c device/backing.c device/channel.c device/copy.c
+  device/device.c device/find.c
   device/marker_pool.c device/module.c device/quarantine.c device/runtime.c device/signatures.c device/transfer.c
   device/staging.c device/staging_memory.c device/usual_launch.c
   stream/afterwards.c stream/command_buffer.c stream/event.c stream/execute.c stream/flight.c

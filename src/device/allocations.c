@@ -1,6 +1,7 @@
 #include "device/allocations.h"
 
 #include "base/error.h"
+#include "device/backing.h"
 #include "device/quarantine.h"
 
 #include <inttypes.h>
@@ -30,84 +31,6 @@ static struct allocation *find_live(axle_device *device, const void *pointer)
 {
     struct allocation *allocation = find(device, pointer);
     return allocation && !allocation->claimed ? allocation : NULL;
-}
-
-/* The functions for one kind of memory. Both are NULL for memory that the core provides. */
-struct source {
-    axle_status (*allocate)(void *device, size_t size, void **out);
-    axle_status (*free)(void *device, void *pointer);
-};
-
-static bool pins_on_request(const axle_device *device)
-{
-    return device->ops->host_register &&
-           device_is_native(device, AXLE_CAPABILITY_REGISTERED_MEMORY);
-}
-
-static axle_status leave_alone(void *device, void *pointer)
-{
-    (void)device;
-    (void)pointer;
-    return AXLE_OK;
-}
-
-static struct source source_of(const axle_device *device, uint32_t kind)
-{
-    const axle_backend *ops = device->ops;
-    if (kind == AXLE_MEMORY_REGISTERED)
-        return (struct source){NULL, pins_on_request(device) ? ops->host_unregister : leave_alone};
-    if (kind == AXLE_MEMORY_PINNED && !device_is_native(device, AXLE_CAPABILITY_PINNED_MEMORY))
-        return (struct source){NULL, NULL};
-    if (kind == AXLE_MEMORY_PINNED && ops->pinned_allocate)
-        return (struct source){ops->pinned_allocate, ops->pinned_free};
-    if (kind == AXLE_MEMORY_SHARED && ops->shared_allocate)
-        return (struct source){ops->shared_allocate, ops->shared_free};
-    return (struct source){ops->allocate, ops->free};
-}
-
-static axle_status acquire(axle_device *device, struct allocation *allocation)
-{
-    struct source source = source_of(device, allocation->kind);
-    size_t size = allocation->size;
-    size += allocation->is_guarded ? allocations_guard_size(device, size) : 0;
-    size_t padding = 0;
-    if (allocation->is_range) {
-        TRY(DEVICE_CALL(device, "reserve addresses", range_reserve, size, &allocation->backing));
-    } else if (!source.allocate) {
-        if (posix_memalign(&allocation->backing, AXLE_MEMORY_ALIGNMENT, size) != 0)
-            return FAIL(AXLE_ERROR_OUT_OF_MEMORY, "cannot allocate %zu bytes of host memory",
-                        allocation->size);
-    } else {
-        if (device->about.allocation_alignment < AXLE_MEMORY_ALIGNMENT)
-            padding = AXLE_MEMORY_ALIGNMENT - device->about.allocation_alignment;
-        TRY(device_result(
-            device, source.allocate(device->about.handle, size + padding, &allocation->backing),
-            "allocate"));
-    }
-    if (!allocation->backing)
-        return FAIL(AXLE_ERROR_BACKEND, "%s gave NULL for an allocation that succeeded",
-                    device->name);
-    size_t offset = -(uintptr_t)allocation->backing % AXLE_MEMORY_ALIGNMENT;
-    allocation->base = (char *)allocation->backing + (offset <= padding ? offset : 0);
-    return AXLE_OK;
-}
-
-static axle_status give_back(axle_device *device, struct allocation *allocation)
-{
-    struct source source = source_of(device, allocation->kind);
-    void *backing = allocation->backing;
-    size_t range_size = allocation->is_range ? allocation->size : 0;
-    free(allocation);
-    if (!source.free) {
-        free(backing);
-        return AXLE_OK;
-    }
-    atomic_fetch_add(&device->slow_calls, 1);
-    axle_status status = range_size
-                             ? device->ops->range_release(device->about.handle, backing, range_size)
-                             : source.free(device->about.handle, backing);
-    atomic_fetch_sub(&device->slow_calls, 1);
-    return device_result(device, status, "free memory");
 }
 
 /* AXLE_ERROR_INVALID_STATE, with no message, if it overlaps another. */
@@ -159,9 +82,9 @@ static axle_status create(axle_device *device, struct allocation wanted, struct 
         return FAIL_NO_MEMORY("an allocation's record");
     *allocation = wanted;
     allocation->claimed = true;
-    axle_status status = acquire(device, allocation);
+    axle_status status = backing_acquire(device, allocation);
     if (status == AXLE_ERROR_OUT_OF_MEMORY && quarantine_empty(device))
-        status = acquire(device, allocation);
+        status = backing_acquire(device, allocation);
     if (status != AXLE_OK) {
         free(allocation);
         return status;
@@ -176,7 +99,7 @@ static axle_status create(axle_device *device, struct allocation wanted, struct 
     if (status == AXLE_OK)
         *out = allocation;
     else
-        give_back(device, allocation);
+        backing_give_back(device, allocation);
     return status;
 }
 
@@ -278,7 +201,7 @@ axle_status allocations_register(axle_device *device, void *pointer, size_t size
         status = FAIL(AXLE_ERROR_INVALID_ARGUMENT,
                       "the %zu bytes at %p overlap memory that %s has allocated or registered",
                       size, pointer, device->name);
-    } else if (status == AXLE_OK && pins_on_request(device)) {
+    } else if (status == AXLE_OK && backing_pins_on_request(device)) {
         status = DEVICE_CALL(device, "register memory", host_register, pointer, size);
         if (status != AXLE_OK)
             remove_record(device, allocation);
@@ -325,7 +248,7 @@ axle_status allocations_destroy(axle_device *device, struct allocation *allocati
     if (quarantine_admit(device, allocation))
         return AXLE_OK;
     remove_record(device, allocation);
-    return give_back(device, allocation);
+    return backing_give_back(device, allocation);
 }
 
 bool allocations_find(axle_device *device, const void *pointer, struct allocation *out)
@@ -370,6 +293,6 @@ void allocations_clear(axle_device *device)
         /* A tree's node starts with its key. */
         struct allocation *allocation = *(struct allocation **)device->allocations;
         remove_record(device, allocation);
-        give_back(device, allocation);
+        backing_give_back(device, allocation);
     }
 }
