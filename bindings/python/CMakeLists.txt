@@ -16,9 +16,9 @@ set(package ${PROJECT_BINARY_DIR}/python/axle)
 set(AXLE_PYTHON_PACKAGE_DIR ${package} PARENT_SCOPE)
 
 add_library(axle_python MODULE)
-foreach(name allocate arguments buffer capture copy device errors event export graph handshake
-    host_function import init interpreter kernel launch layout ledger marks memory module objects
-    pool protocol queue runtime signature stream triton wait)
+foreach(name adopt allocate arguments buffer capture copy device errors event export graph
+    handshake host_function import init interpreter kernel launch layout ledger marks memory module
+    objects pool protocol queue runtime signature stream triton wait)
   target_sources(axle_python PRIVATE native/${name}.c)
 endforeach()
 target_include_directories(axle_python SYSTEM PRIVATE ${Python_INCLUDE_DIRS})

@@ -5,7 +5,7 @@ axle_build_only_simulated_images()
 set(AXLE_SPIRV_TARGETS "")
 axle_add_kernels(python_kernels kernels.c)
 get_target_property(kernels_dir python_kernels AXLE_KERNEL_DIR)
-add_library(python_raw_kernels MODULE ../tvm_ffi/triton_kernel.c)
+add_library(python_raw_kernels MODULE failing_kernel.c ../tvm_ffi/triton_kernel.c)
 target_compile_options(python_raw_kernels PRIVATE -Wno-unused-parameter)
 target_link_libraries(python_raw_kernels PRIVATE Axle::headers)
 

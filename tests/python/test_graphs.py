@@ -1,10 +1,11 @@
 import gc
+import sys
 import weakref
 
 import axle
 import numpy as np
 import pytest
-from support import allocated, held, load, ramp, read
+from support import PATIENCE, Call, Gate, allocated, held, load, ramp, read
 
 
 def test_a_graph_keeps_what_it_captured_and_a_replay_keeps_the_graph(device, stream):
@@ -126,3 +127,64 @@ def test_a_host_function_that_refers_to_its_graph_is_collected(cpu_stream):
     step = weakref.ref(step)
     gc.collect()
     assert step() is None
+
+
+@pytest.mark.skipif(sys.version_info >= (3, 12), reason="it collects only between bytecodes")
+def test_a_finalizer_may_change_a_graph_in_the_middle_of_a_change(cpu, cpu_stream):
+    kernel, to, sources = load(cpu, "add_one"), cpu.alloc(1, "int32"), []
+    with cpu_stream.capture() as graph:
+        cpu_stream.launch(kernel, 1, 1, to, to, 1)
+
+    def change_source(phase, info):
+        source = ramp(1)
+        sources.append(weakref.ref(source))
+        graph.set_arg(0, 0, source)
+        gc.set_threshold(*usual)
+
+    class Count:
+        def __index__(self):
+            gc.disable()
+            self.dicts = [{} for _ in range(200)]  # so that the next one is allocated
+            gc.callbacks.append(change_source)
+            gc.set_threshold(1)
+            gc.enable()
+            return 1
+
+    usual, count = gc.get_threshold(), Count()
+    try:
+        graph.set_arg(0, "n", count)
+        if not sources:
+            gc.collect(0)
+    finally:
+        gc.set_threshold(*usual)
+        gc.callbacks.remove(change_source)
+    assert sources[-1]() is not None
+
+
+def test_an_event_serves_in_and_after_a_capture(device, stream):
+    other, event, out = axle.Stream(device), axle.Event(device), device.alloc(1, "int32")
+    stream.record(event)
+    with stream.capture() as graph:
+        other.wait(stream.record(event))
+        other.copy(out, np.int32([5]))
+        stream.wait(other.record(event))
+    stream.replay(graph)
+    other.wait(stream.record(event))
+    assert other.next_launch is None
+    assert event.sync()
+    assert read(out) == [5]
+
+
+def test_a_record_that_races_with_a_capture_closes_its_event(gpu):
+    """Calls on a shared stream wait while its host function runs."""
+    stream, event, gate = axle.Stream(gpu), axle.Event(gpu), Gate()
+    stream.take_native()
+    Call(stream.call, gate)
+    assert gate.reached.wait(PATIENCE)
+    capture = stream.capture()
+    record, begin = Call(stream.record, event), Call(capture.__enter__)
+    gate.opened.set()
+    assert "raced with a capture" in str(record.result())
+    assert event.closed
+    assert not begin.result().closed
+    capture.__exit__()

@@ -43,6 +43,16 @@ def test_modules_load_from_bytes_files_and_several_images(runtime):
     assert axle.load_module(cpu, Path(RAW_KERNELS).read_bytes(), format="cpu-elf").kernel("echo")
 
 
+def test_a_folder_takes_a_format_and_options(runtime):
+    opencl = runtime.device("opencl")
+    kernel = axle.load_module(opencl, KERNELS, format="OpenCL-C").kernel("axpy")
+    assert (kernel.name, repr(kernel)) == ("axpy", "<Kernel axpy on opencl:0>")
+    with pytest.raises(axle.Error, match=r"(?i)option"):
+        axle.load_module(opencl, KERNELS, options="-no-such-option")
+    with pytest.raises(ValueError, match="has no images of the format 'fatbin'"):
+        axle.load_module(opencl, KERNELS, format="fatbin")
+
+
 @pytest.mark.parametrize(
     ("image", "format", "error", "words"),
     [

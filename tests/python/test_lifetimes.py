@@ -127,3 +127,49 @@ def test_close_during_the_conversion_of_an_argument(cpu, cpu_stream):
 
     cpu_stream.launch(kernel, 1, 2, source, to, Closer())
     assert read(to) == [1, 2]
+
+
+def test_a_consumer_waits_for_a_stream_that_another_thread_is_closing(cpu):
+    for _ in range(200):  # the closing may be over before this thread runs
+        producer, consumer, buffer = axle.Stream(cpu), axle.Stream(cpu), cpu.alloc(4)
+        with held(producer):
+            producer.fill(buffer, 3)
+            Call(producer.close)
+            axle.from_dlpack(buffer, stream=consumer)
+            assert not consumer.sync(0)
+
+
+def test_streams_that_are_never_synced_let_go_in_the_end(cpu):
+    array, done = ramp(1), threading.Event()
+    alive = weakref.ref(array)
+    with axle.Stream(cpu) as stream:
+        stream.fill(array, 0)
+        stream.call(done.set)
+    del array
+    assert done.wait(PATIENCE)
+    assert any(axle.Stream(cpu) and alive() is None for _ in range(1_000_000))
+
+
+@pytest.mark.parametrize("lend", [memoryview, axle.Buffer.__dlpack__])
+def test_a_chain_of_loans_is_freed_whatever_its_length(cpu, lend):
+    before = allocated(cpu)
+    chain = [cpu.alloc(4)]
+    for _ in range(5000):
+        chain[0] = axle.as_buffer(lend(chain[0]))
+    usual = threading.stack_size(128 << 10)
+    try:
+        Call(chain.clear).result()
+    finally:
+        threading.stack_size(usual)
+    assert allocated(cpu) == before
+
+
+def test_what_closes_takes_weak_references(cpu):
+    stream, gone = axle.Stream(cpu), []
+    with stream.capture() as graph:
+        pass
+    things = [stream, graph, stream.record(), cpu.alloc(1), cpu.pool, load(cpu, "axpy").module]
+    references = [weakref.ref(each, gone.append) for each in things]
+    assert [each() for each in references] == things
+    del stream, graph, things
+    assert len(gone) == len(references)

@@ -133,6 +133,23 @@ def test_the_host_sees_pinned_memory_and_no_other(gpu):
     assert read(axle.to_device(gpu, view)) == [5] * 4
     with pytest.raises(BufferError, match="cannot reach"):
         memoryview(gpu.alloc(4))
+    with pytest.raises(BufferError, match="cannot reach"):
+        np.asarray(gpu.alloc(4))
+
+
+def test_a_view_without_a_shape_keeps_its_axes_as_numpys_does():
+    whole = ramp(24).reshape(2, 3, 4)
+    buffer = axle.as_buffer(whole)
+    for key, dtype in [(..., "int8"), (..., "int64"), (..., "int32"), (np.s_[::-1, 1], "float32")]:
+        view = (buffer if key is ... else buffer[key]).view(dtype)
+        assert np.array_equal(view.__array__(), whole[key].view(dtype))
+    assert buffer[:, ::2].view(read_only=True).shape == (2, 2, 4)
+    assert buffer[0, 0, 0].view("int16").shape == (2,)
+    for asked in ({"dtype": "int8"}, {"shape": 4}, {"offset": 4}):
+        with pytest.raises(ValueError, match="not contiguous"):
+            buffer[:, ::2].view(**asked)
+    with pytest.raises(ValueError, match="12 bytes are not a whole number of int64"):
+        buffer.view(shape=(8, 3)).view("int64")
 
 
 def test_registered_memory_keeps_its_owner(gpu):
@@ -162,7 +179,10 @@ def test_pool_limits_and_statistics(device, stream):
     assert (pool.info.in_use, pool.info.block_count) == (1 << 20, 1)
     with pytest.raises(axle.OutOfMemoryError):
         stream.alloc(8 << 20, pool=pool)
-    pool.set_limit(0)
+    with pytest.raises(ValueError, match="limit must be more than 0"):
+        pool.set_limit(0)
+    pool.set_limit(None)
+    assert pool.info.limit is None
     stream.alloc(8 << 20, pool=pool)
     block.close()
     stream.sync()

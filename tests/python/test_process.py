@@ -21,8 +21,7 @@ BUSY = """
 """
 ENDINGS = {
     "plain": "",
-    "blocked in a host function": "stream.call(threading.Event().wait); queue_work()",
-    "spinning in a host function": "stream.call(lambda: any(False for _ in iter(int, 1)))",
+    "in a host function": "stream.call(any, iter(lambda: Gate().opened.wait(0.001), 1))",
     "daemon thread": "Call(lambda: any(queue_work() or not stream.sync() for _ in iter(int, 1)))",
     "in a capture": "stream.capture().__enter__(); queue_work()",
     "with an export": "capsule = to.__dlpack__(stream=-1); sys.kept = capsule",
@@ -34,6 +33,25 @@ ENDINGS = {
 )
 def test_exit_with_work_in_flight(device, ending):
     assert run_script(f"{BUSY.format(device=device)}    {ENDINGS[ending]}") == ""
+
+
+def test_exit_lets_a_running_host_function_end():
+    """Python would abort if it cut off a thread that has the lock of sys.stdout."""
+    script = """
+        import io, time
+        class Slow(io.RawIOBase):
+            writable = lambda self: True
+            def write(self, data):
+                reached.set()
+                time.sleep(0.1)
+                return os.write(1, data)
+        reached, sys.stdout = threading.Event(), io.TextIOWrapper(io.BufferedWriter(Slow()))
+        stream.call(lambda: print("whole", flush=True))
+        stream.call(print, "too late")
+        Call(stream.sync)
+        reached.wait()
+    """
+    assert run_script(script) == "whole\n"
 
 
 def test_host_functions_work_in_atexit_and_are_refused_later():

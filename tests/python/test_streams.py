@@ -102,7 +102,11 @@ def test_ctrl_c_ends_every_kind_of_wait():
         buffer = device.alloc(4)
         with held(stream):
             stream.fill(buffer, 1)
+            pool = axle.Pool(device, limit=4 << 20)
+            stream.fill(axle.Stream(device).alloc(3 << 20, pool=pool), 0)
             waits = [stream.sync, stream.record().sync, device.sync, buffer.tobytes]
+            waits += [buffer.__dlpack__, lambda: memoryview(buffer)]
+            waits += [lambda: axle.copy(buffer, b"abcd"), lambda: stream.alloc(3 << 20, pool=pool)]
             for wait in waits:
                 try:
                     # With no switching, the other thread gets on only when the wait lets go.
@@ -117,7 +121,7 @@ def test_ctrl_c_ends_every_kind_of_wait():
                     print("interrupted")
         print(buffer.tobytes())
     """
-    assert run_script(script).split() == ["interrupted"] * 4 + [r"b'\x01\x01\x01\x01'"]
+    assert run_script(script).split() == ["interrupted"] * 8 + [r"b'\x01\x01\x01\x01'"]
 
 
 def test_a_vendors_stream_is_adopted_and_its_host_functions_block(gpu):
@@ -150,3 +154,43 @@ def test_another_extensions_stream_comes_in_a_capsule(cpu, cpu_stream):
     same.copy(result, ramp(2))
     assert same.sync()
     assert result.tolist() == [0, 1]
+
+
+def test_an_adopted_stream_keeps_the_one_that_lent_its_handle(runtime):
+    device = runtime.device("opencl")
+    stream = axle.Stream(device, adopt=(owner := axle.Stream(device)).take_native())
+    owner.close()
+    stream.fill(buffer := device.alloc(2, "int32"), 4)
+    assert read(buffer) == [4, 4]
+
+
+def test_what_is_known_to_be_no_vendors_handle_is_not_adopted(runtime):
+    device = runtime.device("opencl")
+    own, foreign = axle.Stream(device), axle.Stream(runtime.device("cuda"))
+    for handle, error, words in [
+        (True, TypeError, "must be a vendor's handle, not bool"),
+        (1, ValueError, "must be a vendor's handle"),
+        (own, TypeError, "must be an integer"),
+        (own.handle, ValueError, "is a Stream's handle"),
+        (foreign.take_native(), ValueError, "is a stream of cuda:0, not of opencl:0"),
+    ]:
+        with pytest.raises(error, match=f"adopt {words}"):
+            axle.Stream(device, adopt=handle)
+
+
+def test_a_host_function_on_a_shared_stream_reads_its_buffer(gpu):
+    stream, buffer, seen = axle.Stream(gpu), gpu.alloc(2, "int32"), []
+    stream.take_native()
+    stream.fill(buffer, 6)
+    Call(stream.call, lambda: seen.append(read(buffer))).result()
+    assert seen == [[6, 6]]
+
+
+def test_a_read_outlasts_a_kernel_that_fails_with_any_status(cpu, cpu_stream):
+    module, buffer = axle.load_module(cpu, RAW_KERNELS), axle.to_device(cpu, b"ab")
+    with held(cpu_stream):
+        cpu_stream.launch(module.kernel("fail_with", ["int32", "void*"]), 1, 1, -1, buffer)
+        reads = [Call(buffer.tobytes), Call(lambda: bytes(axle.from_dlpack(buffer)))]
+    assert [each.result() for each in reads] == [b"ab"] * 2
+    with pytest.raises(axle.Error, match="status -1"):
+        cpu_stream.sync()

@@ -31,7 +31,7 @@ def load_backend(path: str | os.PathLike[str]) -> str:
 
 
 def copy(dst: object, src: object) -> None:
-    """Waits for the queued work that uses either, and copies between any devices and the host."""
+    """Waits for the queued work of each Buffer, and copies between any devices and the host."""
     default_runtime().copy(dst, src)
 
 

@@ -63,15 +63,17 @@ def _read(image: Image, name: str) -> tuple[bytes, str, str | None, str | None]:
     return data, format, image.target, image.options
 
 
-def _list_folder(folder: Path) -> list[Image]:
+def _list_folder(folder: Path, format: str | None, options: str | None) -> list[Image]:
     """axle_add_kernels names each image after its target, and leaves other files beside them."""
     images = [
-        Image(path, target=None if path.stem in ("any", "opencl") else path.stem)
+        Image(path, found, None if path.stem in ("any", "opencl") else path.stem, options)
         for path in sorted(folder.iterdir())
-        if path.suffix in _FORMAT_BY_SUFFIX and path.name != "kernels.cl"
+        if (found := _FORMAT_BY_SUFFIX.get(path.suffix)) and path.name != "kernels.cl"
+        if format is None or found == format.strip().lower()
     ]
     if not images:
-        raise InvalidArgumentError(f"the folder {folder} has no images")
+        wanted = f" of the format {format!r}" if format is not None else ""
+        raise InvalidArgumentError(f"the folder {folder} has no images{wanted}")
     return images
 
 
@@ -79,7 +81,7 @@ def _expand(given: Image | Source, format: str | None, options: str | None) -> l
     if isinstance(given, Image):
         return [given]
     if isinstance(given, str | os.PathLike) and os.path.isdir(given):
-        return _list_folder(Path(given))
+        return _list_folder(Path(given), format, options)
     return [Image(given, format, None, options)]
 
 
@@ -96,10 +98,12 @@ def load_module(
 ) -> Module:
     """Loads the best image that the device can run.
 
-    A folder stands for the images that axle_add_kernels has built in it.
-    `format` and `options` are for the images that are given as plain bytes or paths.
+    A folder stands for the images that axle_add_kernels has built in it, or those of `format`.
+    `format` and `options` are for all that is not given as an Image.
     """
     require_device(device)
+    if not isinstance(format, str | None):
+        raise TypeError(f"format must be a string, not {type(format).__name__}")
     whole = [image for each in images for image in _expand(each, format, options)]
     return device._load_module(tuple(_read(each, f"image {i}") for i, each in enumerate(whole)))
 

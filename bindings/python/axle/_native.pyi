@@ -1,11 +1,11 @@
 import os
-import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import (
     Any,
     Literal,
     Protocol,
     Self,
+    SupportsFloat,
     SupportsIndex,
     TypeAlias,
     TypeVarTuple,
@@ -15,7 +15,7 @@ from typing import (
 
 __version__: str
 
-_Sizes: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
+_Sizes: TypeAlias = SupportsIndex | tuple[SupportsIndex, ...] | list[int]
 _Path: TypeAlias = str | os.PathLike[str]
 _Args = TypeVarTuple("_Args")
 
@@ -75,7 +75,7 @@ class MemoryInfo(Protocol):
 
 @type_check_only
 class PoolInfo(Protocol):
-    limit: int
+    limit: int | None
     in_use: int
     cached: int
     reserved: int
@@ -214,9 +214,10 @@ class Buffer(_Closable):
         copy: bool | None = None,
     ) -> Any: ...
     def __dlpack_device__(self) -> tuple[int, int]: ...
-    if sys.version_info >= (3, 12):
-        def __buffer__(self, flags: int, /) -> memoryview: ...
-        def __release_buffer__(self, buffer: memoryview, /) -> None: ...
+    def __array__(self, dtype: object = None, copy: bool | None = None) -> Any: ...
+    # Python 3.11 has the protocol without these names.
+    def __buffer__(self, flags: int, /) -> memoryview: ...
+    def __release_buffer__(self, buffer: memoryview, /) -> None: ...
 
 @final
 class Stream(_Resource):
@@ -249,7 +250,7 @@ class Stream(_Resource):
         self, kernel: TritonKernel, grid: _Sizes, /, *args: object, **named: object
     ) -> None: ...
     def copy(self, dst: object, src: object) -> None: ...
-    def fill(self, dst: object, value: float | bytes) -> None: ...
+    def fill(self, dst: object, value: SupportsFloat | SupportsIndex | bytes) -> None: ...
     def alloc(
         self, shape: _Sizes, dtype: object = "void", *, pool: Pool | None = None
     ) -> Buffer: ...
@@ -277,19 +278,23 @@ class Event(_Resource):
 
 @final
 class Pool(_Resource):
-    def __new__(cls, device: Device, *, limit: int = 0, plain_memory: bool = False) -> Self: ...
+    def __new__(
+        cls, device: Device, *, limit: int | None = None, plain_memory: bool = False
+    ) -> Self: ...
     @property
     def info(self) -> PoolInfo: ...
     def trim(self, keep: int = 0) -> None: ...
-    def set_limit(self, limit: int, /) -> None: ...
+    def set_limit(self, limit: int | None, /) -> None: ...
     def reset_peaks(self) -> None: ...
 
 @final
 class Module(_Resource):
-    def kernel(self, name: str, params: Sequence[str] | None = None) -> Kernel: ...
+    def kernel(self, name: str, params: list[str] | tuple[str, ...] | None = None) -> Kernel: ...
 
 @final
 class Kernel:
+    @property
+    def name(self) -> str: ...
     @property
     def info(self) -> KernelInfo: ...
     @property

@@ -30,17 +30,20 @@ Memory *buffer_take(PyObject *buffer, const char *name)
 
 static PyObject *convert(PyObject *value, const char *name, Runtime *runtime, Queue *queue)
 {
-    bool is_tensor = PyCapsule_CheckExact(value) || PyObject_HasAttrString(value, "__dlpack__");
+    PyObject *refusal = NULL;
     if (PyObject_CheckBuffer(value)) {
         PyObject *buffer = borrow_buffer(value, name);
-        if (buffer || !is_tensor || !PyErr_ExceptionMatches(PyExc_BufferError))
+        if (buffer || !PyErr_ExceptionMatches(PyExc_BufferError))
             return buffer;
-        PyErr_Clear(); /* it may be on a device */
+        refusal = take_exception(); /* it may be on a device */
     }
-    if (is_tensor)
-        return borrow_tensor(value, name, runtime, queue);
-    raise_wrong_type(value, name, "a Buffer, or an object with the buffer protocol or DLPack");
-    return NULL;
+    bool is_tensor = PyCapsule_CheckExact(value) || PyObject_HasAttrString(value, "__dlpack__");
+    if (!is_tensor && refusal)
+        PyErr_SetObject((PyObject *)Py_TYPE(refusal), refusal);
+    else if (!is_tensor)
+        raise_wrong_type(value, name, "a Buffer, or an object with the buffer protocol or DLPack");
+    DROP(refusal);
+    return is_tensor ? borrow_tensor(value, name, runtime, queue) : NULL;
 }
 
 bool operand_read(PyObject *value, const char *name, Runtime *runtime, Queue *queue,
@@ -169,7 +172,8 @@ static PyObject *buffer_repr(PyObject *self)
 static PyMethodDef methods[] = {
     {"view", METHOD(buffer_view), KEYWORDS,
      "view($self, /, dtype=None, shape=None, *, strides=None, offset=0, read_only=False)\n--\n\n"
-     "The same memory as another type or shape. offset counts bytes. Without a shape it is flat."},
+     "The same memory as another type or shape. offset counts bytes. Without a shape it keeps its "
+     "axes as in NumPy, or with an offset is flat."},
     {"tobytes", buffer_to_bytes, METH_NOARGS,
      "tobytes($self, /)\n--\n\nWaits for the queued work that uses it, and copies it to the host."},
     {"mark_part", buffer_mark_part, METH_NOARGS,
@@ -179,6 +183,8 @@ static PyMethodDef methods[] = {
      "A capsule of DLPack's. The stream, or else the caller, waits for the work that uses it."},
     {"__dlpack_device__", buffer_dlpack_device, METH_NOARGS,
      "__dlpack_device__($self, /)\n--\n\nDLPack's type and number of its device."},
+    {"__array__", METHOD(buffer_to_array), KEYWORDS,
+     "__array__($self, /, dtype=None, copy=None)\n--\n\nFor NumPy, if the host reaches it."},
     CLOSING_METHODS(buffer_close),
     {0}};
 
@@ -198,6 +204,7 @@ static PyType_Slot slots[] = {
     {Py_tp_doc, "Memory with a dtype, a shape and strides, from alloc(), as_buffer() or a slice."},
     {Py_tp_dealloc, buffer_dealloc},
     {Py_tp_repr, buffer_repr},
+    {Py_tp_members, resource_members},
     {Py_tp_methods, methods},
     {Py_tp_getset, properties},
     {Py_mp_subscript, buffer_index},

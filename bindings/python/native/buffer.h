@@ -34,5 +34,6 @@ void operand_clear(struct operand *operand);
 PyObject *borrow_buffer(PyObject *source, const char *name);
 int buffer_get_view(PyObject *self, Py_buffer *view, int flags);
 void buffer_release_view(PyObject *self, Py_buffer *view);
+PyObject *buffer_to_array(PyObject *self, PyObject *args, PyObject *kwargs);
 
 #endif

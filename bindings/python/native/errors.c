@@ -136,7 +136,8 @@ PyObject *error_for_host_function(axle_status status)
             PyUnicode_FromFormat("the stream has failed with %s", axle_status_name(status)));
     PyObject *error =
         PyObject_CallFunction(host_function_error, "s", "an earlier host function raised");
-    if (error && unreported[status % KEPT_EXCEPTIONS].status == status)
+    if (error && PyExceptionInstance_Check(error) &&
+        unreported[status % KEPT_EXCEPTIONS].status == status)
         PyException_SetCause(error, Py_NewRef(unreported[status % KEPT_EXCEPTIONS].exception));
     return error;
 }

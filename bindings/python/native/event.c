@@ -45,35 +45,42 @@ static void event_dealloc(PyObject *self)
     resource_dealloc(self);
 }
 
-/* A sync asks again and again, and must keep to its record (E1). So it gets to keep the handle. */
-static Handle *take_for_record(PyObject *argument)
+/* A sync asks again and again, and must keep to its record (E1). A wait must know whether its
+ * record is captured. So such records go into a new handle, which the event gets afterwards. */
+static Handle *take_for_record(const Queue *queue, Event *event)
 {
-    Event *event = (Event *)argument;
-    Handle *handle = resource_take(argument, &event_class, "event");
-    if (!handle || !event->waiters)
+    Handle *handle = resource_take((PyObject *)event, &event_class, "event");
+    if (!handle || (!event->waiters && !event->capture && !queue->capture))
         return handle;
-    Handle *fresh = create_handle(event->resource.device, event->flags);
-    if (fresh) {
-        event->resource.core = SHARE(fresh);
-        event->waiters = 0;
-        DROP(handle);
-    }
     DROP(handle);
-    return fresh;
+    return create_handle(event->resource.device, event->flags);
 }
 
-static bool record(Queue *queue, PyObject *argument)
+static void note_record(Event *event, Handle *handle, Capture *capture)
+{
+    Event was = *event;
+    if (!was.resource.core || was.resource.core == handle)
+        return;
+    event->resource.core = SHARE(handle);
+    event->capture = (Capture *)Py_XNewRef((PyObject *)capture);
+    event->waiters = 0;
+    DROP(was.resource.core);
+    DROP(was.capture);
+}
+
+static bool record(Queue *queue, PyObject *event)
 {
     ledger_mark(queue->ledger); /* so that a sync of the event lets go of all before it */
-    Handle *handle = take_for_record(argument);
+    Handle *handle = take_for_record(queue, (Event *)event);
     struct command command;
     bool ok = handle &&
               QUEUE_COMMAND(&command, queue, axle_stream_record(queue->handle, handle->pointer));
+    if (ok && !command.steady) { /* a wait for it could join a capture unseen */
+        DROP(resource_close(event, NULL));
+        ok = REFUSE_STATE("event is closed, since its record raced with a capture's start or end");
+    }
     if (ok) {
-        Event *event = (Event *)argument;
-        Capture *before = event->capture;
-        event->capture = (Capture *)Py_XNewRef((PyObject *)queue->capture);
-        DROP(before);
+        note_record((Event *)event, handle, queue->capture);
         ledger_collect(queue->ledger);
     }
     DROP(handle);
@@ -155,6 +162,7 @@ static PyType_Slot slots[] = {{Py_tp_doc, "Event(device, *, timing=False)\n--\n\
                               {Py_tp_new, event_new},
                               {Py_tp_dealloc, event_dealloc},
                               {Py_tp_repr, resource_repr},
+                              {Py_tp_members, resource_members},
                               {Py_tp_methods, methods},
                               {Py_tp_getset, properties},
                               {0}};

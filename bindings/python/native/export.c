@@ -101,7 +101,7 @@ static bool replace_by_copy(struct offer *offer)
         return false;
     axle_status status = AXLE_OK;
     if (size && !copy->device && !memory_side(original))
-        memcpy(copy->pointer, layout->data + layout->reach.low, size);
+        WITHOUT_GIL(memcpy(copy->pointer, layout->data + layout->reach.low, size));
     else if (size)
         WITHOUT_GIL(status =
                         axle_memory_copy(memory_side(copy), copy->pointer, memory_side(original),

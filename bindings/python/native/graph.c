@@ -68,7 +68,13 @@ static bool is_still_open(const struct change *change)
 static bool change_prepare(struct change *change, uint32_t first)
 {
     Graph *graph = change->graph;
-    if (!is_still_open(change) || !(change->changed = PyDict_Copy(graph->changed)))
+    if (!is_still_open(change))
+        return false;
+    int was_collecting = PyGC_Disable(); /* Python 3.11 may run finalizers in any allocation */
+    change->changed = PyDict_Copy(graph->changed);
+    if (was_collecting)
+        PyGC_Enable();
+    if (!change->changed)
         return false;
     for (uint32_t i = 0; i < change->arguments.count; i++) {
         PyObject *memory = (PyObject *)change->arguments.slots[i].memory;
@@ -269,6 +275,7 @@ static PyType_Slot slots[] = {{Py_tp_doc, "Commands that Stream.capture has reco
                               {Py_tp_traverse, graph_traverse},
                               {Py_tp_clear, graph_clear},
                               {Py_tp_repr, resource_repr},
+                              {Py_tp_members, resource_members},
                               {Py_tp_methods, methods},
                               {Py_tp_getset, properties},
                               {0}};

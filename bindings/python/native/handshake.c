@@ -92,7 +92,7 @@ bool hand_over(Memory *memory, DLDevice where, PyObject *stream)
         if (consumer.stream)
             WITHOUT_GIL(status = axle_stream_wait(consumer.stream, event->pointer));
         if (status != AXLE_OK) /* as for an event of another runtime */
-            ok = wait_for(sync_event, event->pointer, AXLE_FOREVER) != STATUS_RAISED;
+            ok = wait_past(event);
     }
     DROP(events);
     DROP(consumer.owner);

@@ -25,8 +25,10 @@ static void tell_failure(PyObject *on_failure, axle_status status)
 static axle_status run(PyObject *call, axle_status stream_status, bool last_time)
 {
     PyGILState_STATE state;
-    if (!interpreter_enter(&state))
+    if (!interpreter_enter(&state)) {
+        interpreter_await_grace();
         return axle_fail(AXLE_ERROR_INVALID_STATE, "the interpreter is exiting");
+    }
     PyObject *fields[FIELD_COUNT];
     for (int i = 0; i < FIELD_COUNT; i++) {
         fields[i] = Py_NewRef(PyList_GetItem(call, i));

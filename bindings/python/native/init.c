@@ -34,7 +34,9 @@ static bool create_class(struct py_class *kind, const char *package)
 /* They are named after the package, whatever another project has called that. */
 static bool create_all(PyObject *module)
 {
-    PyObject *name = PyObject_GetAttrString(module, "__package__");
+    PyObject *spec = PyObject_GetAttrString(module, "__spec__");
+    PyObject *name = spec ? PyObject_GetAttrString(spec, "parent") : NULL;
+    DROP(spec);
     const char *package = name ? PyUnicode_AsUTF8AndSize(name, NULL) : NULL;
     bool ok = package && errors_create(package) && interpreter_watch();
     for (size_t i = 0; ok && i < CLASS_COUNT; i++)

@@ -1,8 +1,11 @@
 #include "interpreter.h"
 
+#include "clock.h"
+
 #include <pthread.h>
-#include <sched.h>
 #include <stdatomic.h>
+
+#define GRACE_NS UINT64_C(1000000000)
 
 unsigned fork_generation;
 
@@ -11,6 +14,7 @@ static atomic_uint entering;
 static atomic_bool exiting;
 static unsigned inside;
 static bool exit_has_begun;
+static atomic_bool in_grace;
 
 bool interpreter_enter(PyGILState_STATE *out)
 {
@@ -37,7 +41,13 @@ bool interpreter_is_exiting(void)
 
 bool interpreter_has_stranded(void)
 {
-    return interpreter_is_exiting() && inside;
+    return interpreter_is_exiting() && inside && !atomic_load(&in_grace);
+}
+
+void interpreter_await_grace(void)
+{
+    while (atomic_load(&in_grace))
+        nap();
 }
 
 static void shut_out(void)
@@ -57,15 +67,20 @@ static void after_atexit(PyObject *guard)
 {
     if (!exit_has_begun)
         return;
+    atomic_store(&in_grace, true);
     shut_out();
-    while (atomic_load(&entering))
-        WITHOUT_GIL(sched_yield());
+    /* Python aborts if it has cut off a thread in the middle of a print. */
+    uint64_t deadline = now_ns() + GRACE_NS;
+    while (atomic_load(&entering) || (inside && now_ns() < deadline))
+        WITHOUT_GIL(nap());
+    atomic_store(&in_grace, false);
 }
 
 static void start_child(void)
 {
     fork_generation++;
     atomic_store(&entering, 0);
+    atomic_store(&in_grace, false);
     inside = 0;
 }
 

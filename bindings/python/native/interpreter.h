@@ -14,6 +14,10 @@ void interpreter_leave(PyGILState_STATE state);
 /* True once all atexit functions have run. */
 bool interpreter_is_exiting(void);
 
+/* Exit gives the host functions that are running a second to end. One that was shut out waits for
+ * that without the GIL, since its failure would raise in daemon threads that still run. */
+void interpreter_await_grace(void);
+
 /* Exit has cut off a host function, so its stream will never go on. */
 bool interpreter_has_stranded(void);
 

@@ -34,7 +34,7 @@ PyObject *module_kernel(PyObject *self, PyObject *args, PyObject *kwargs)
     Kernel *kernel = module ? object_new(&kernel_class) : NULL;
     if (kernel)
         kernel->module = Py_NewRef(self);
-    if (kernel && !find(module, name, params, kernel))
+    if (kernel && !((kernel->name = new_text((void *)name)) && find(module, name, params, kernel)))
         Py_CLEAR(kernel);
     DROP(module);
     return (PyObject *)kernel;
@@ -43,6 +43,7 @@ PyObject *module_kernel(PyObject *self, PyObject *args, PyObject *kwargs)
 static void kernel_dealloc(PyObject *self)
 {
     signature_free(((Kernel *)self)->signature);
+    DROP(((Kernel *)self)->name);
     DROP(((Kernel *)self)->module);
     object_free(self);
 }
@@ -83,6 +84,18 @@ static PyObject *kernel_get_info(PyObject *self, void *closure)
     return record;
 }
 
+static PyObject *kernel_get_name(PyObject *self, void *closure)
+{
+    return Py_NewRef(((Kernel *)self)->name);
+}
+
+static PyObject *kernel_repr(PyObject *self)
+{
+    const Kernel *kernel = (Kernel *)self;
+    return PyUnicode_FromFormat("<Kernel %U on %s>", kernel->name,
+                                ((Resource *)kernel->module)->device->name);
+}
+
 static PyObject *kernel_get_params(PyObject *self, void *closure)
 {
     const struct signature *signature = ((Kernel *)self)->signature;
@@ -109,6 +122,7 @@ static PyMethodDef methods[] = {
     {0}};
 
 static PyGetSetDef properties[] = {
+    PROPERTY("name", kernel_get_name, "As Module.kernel was given it."),
     PROPERTY("info", kernel_get_info, "Its name, its image and its limits."),
     PROPERTY("params", kernel_get_params,
              "Such as 'const float32* x'. None if they are not known."),
@@ -118,6 +132,7 @@ static PyGetSetDef properties[] = {
 
 static PyType_Slot slots[] = {{Py_tp_doc, "A kernel, from Module.kernel."},
                               {Py_tp_dealloc, kernel_dealloc},
+                              {Py_tp_repr, kernel_repr},
                               {Py_tp_methods, methods},
                               {Py_tp_getset, properties},
                               {0}};

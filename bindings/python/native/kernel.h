@@ -5,7 +5,7 @@
 
 typedef struct {
     PyObject ob_base;
-    PyObject *module;
+    PyObject *module, *name;
     axle_kernel *handle;         /* valid while the module's core is taken */
     struct signature *signature; /* NULL if it is not known */
 } Kernel;

@@ -112,6 +112,22 @@ bool layout_index(const struct layout *layout, PyObject *key, struct layout *out
     return layout_complete(out, false, "the slice");
 }
 
+/* As NumPy's view: the last axis grows or shrinks with the elements. */
+static bool keep_axes(const struct layout *layout, struct layout *out)
+{
+    if (item_size(out->dtype) == item_size(layout->dtype))
+        return true;
+    if (!layout->contiguous)
+        return REFUSE_VALUE("a buffer that is not contiguous needs a dtype of its own size");
+    int64_t row = item_size(layout->dtype) * (layout->ndim ? layout->shape[layout->ndim - 1] : 1);
+    if (row % item_size(out->dtype))
+        return REFUSE_VALUE("%lld bytes are not a whole number of %s; give a shape", (long long)row,
+                            name_of(out->dtype).text);
+    out->ndim += !out->ndim;
+    out->shape[out->ndim - 1] = row / item_size(out->dtype);
+    return layout_complete(out, true, "the view");
+}
+
 static bool read_view_axes(int64_t left, PyObject *shape, PyObject *strides, struct layout *out)
 {
     int64_t size = item_size(out->dtype);
@@ -138,6 +154,10 @@ bool layout_view(const struct layout *layout, PyObject *dtype, PyObject *shape, 
     if ((dtype && !read_dtype(dtype, "dtype", &out->dtype)) ||
         (offset && !read_signed(offset, "offset", &start)))
         return false;
+    if (!shape && !strides && !start)
+        return keep_axes(layout, out);
+    if (!strides && !layout->contiguous)
+        return REFUSE_VALUE("a buffer that is not contiguous needs strides with a shape or offset");
     if (start < room->low || start > room->high)
         return REFUSE_VALUE("offset must be from %lld to %lld", (long long)room->low,
                             (long long)room->high);

@@ -1,5 +1,6 @@
 #include "ledger.h"
 
+#include "clock.h"
 #include "interpreter.h"
 #include "queue.h"
 
@@ -7,6 +8,7 @@
 
 enum {
     ENTRIES_PER_MARK = 64,
+    CLOSES_PER_COLLECT = 64,
     GARBAGE_PER_TIDY = 16 << 20
 };
 
@@ -23,7 +25,8 @@ struct mark {
 };
 
 static struct ledger *ledgers;
-static size_t garbage; /* bytes, at least 1 if there is any that may not be marked yet */
+static size_t garbage;  /* bytes, at least 1 if there is any that may not be marked yet */
+static unsigned closes; /* since all ledgers were last collected */
 
 /* A forked child leaves the parent's entries alone. */
 static struct ledger **all(void)
@@ -43,6 +46,8 @@ uint64_t next_serial(void)
 
 struct ledger *ledger_new(Queue *queue)
 {
+    if (closes >= CLOSES_PER_COLLECT)
+        ledgers_collect();
     struct ledger *ledger = malloc(sizeof *ledger);
     if (!ledger)
         return (void *)PyErr_NoMemory();
@@ -111,6 +116,7 @@ void ledger_close(struct ledger *ledger)
     if (ledger->entries)
         mark_on(ledger, queue);
     ledger->marking_last = false;
+    closes++;
 }
 
 /* A failure of the stream comes only once the stream has got there (S6). */
@@ -160,6 +166,7 @@ void ledger_collect(struct ledger *ledger)
 void ledgers_collect(void)
 {
     struct entry *done = NULL;
+    closes = 0;
     for (struct ledger **place = all(), *ledger; (ledger = *place);) {
         settle(ledger, &done);
         if (ledger->queue || ledger->marking_last || ledger->entries || ledger->marks) {
@@ -267,6 +274,15 @@ static void mark_if_used(Queue *queue, void *memory)
         ledger_mark(queue->ledger);
 }
 
+/* Another thread is closing a stream that uses it, and has yet to add the last mark. */
+static bool awaits_last_mark(const Memory *memory)
+{
+    for (const struct ledger *ledger = *all(); ledger; ledger = ledger->next)
+        if (ledger->marking_last && last_use(ledger, memory) > ledger->marked)
+            return !interpreter_is_exiting();
+    return false;
+}
+
 DEFINE_RELEASE(event)
 
 PyObject *ledgers_pending(Memory *memory)
@@ -275,6 +291,8 @@ PyObject *ledgers_pending(Memory *memory)
     if (!events)
         return NULL;
     ledgers_visit(mark_if_used, memory);
+    while (awaits_last_mark(memory))
+        WITHOUT_GIL(nap());
     for (const struct ledger *ledger = *all(); ledger; ledger = ledger->next) {
         uint64_t last = last_use(ledger, memory);
         const struct mark *mark = last ? ledger->marks : NULL;

@@ -22,6 +22,7 @@ struct ledger {
 
 uint64_t next_serial(void);
 
+/* It may release the GIL and run finalizers. */
 struct ledger *ledger_new(struct Queue *queue);
 
 /* Never fails: what it cannot note, it keeps for good. */

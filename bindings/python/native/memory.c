@@ -16,9 +16,8 @@ Memory *memory_new(Device *device, uint32_t kind)
     return memory;
 }
 
-static void memory_dealloc(PyObject *self)
+static void destroy(Memory *memory)
 {
-    Memory *memory = (Memory *)self;
     PyObject *type, *exception, *traceback;
     PyErr_Fetch(&type, &exception, &traceback);
     /* A free may wait for the device, and exit must not. */
@@ -29,7 +28,31 @@ static void memory_dealloc(PyObject *self)
     DROP(memory->born_in);
     DROP(memory->device);
     PyErr_Restore(type, exception, traceback);
-    object_free(self);
+    object_free(memory);
+}
+
+/* Memory that is lent and borrowed again and again makes a chain, which may be longer than the
+ * stack is deep. So the outermost call takes over what lies too far down. */
+static void memory_dealloc(PyObject *self)
+{
+    enum {
+        MOST_DEPTH = 16
+    };
+    static _Thread_local unsigned depth;
+    static _Thread_local Memory *put_off;
+    Memory *memory = (Memory *)self;
+    if (depth == MOST_DEPTH) {
+        memory->next_put_off = put_off;
+        put_off = memory;
+        return;
+    }
+    depth++;
+    destroy(memory);
+    while (depth == 1 && (memory = put_off)) {
+        put_off = memory->next_put_off;
+        destroy(memory);
+    }
+    depth--;
 }
 
 struct py_class memory_class = {"_Memory", sizeof(Memory),

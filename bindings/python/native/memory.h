@@ -25,6 +25,7 @@ struct Memory {
 
     uint64_t serial;    /* of the ledger or the capture that took it last, to skip repeats */
     Py_ssize_t entries; /* references that ledgers have */
+    Memory *next_put_off;
 };
 
 /* By AXLE_MEMORY_*. */

@@ -66,6 +66,7 @@ static PyGetSetDef properties[] = {
 static PyType_Slot slots[] = {{Py_tp_doc, "Kernels on one device, from load_module()."},
                               {Py_tp_dealloc, resource_dealloc},
                               {Py_tp_repr, resource_repr},
+                              {Py_tp_members, resource_members},
                               {Py_tp_methods, methods},
                               {Py_tp_getset, properties},
                               {0}};

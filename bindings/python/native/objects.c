@@ -169,8 +169,12 @@ void *resource_new(const struct py_class *kind, Device *device, void *core)
     return resource;
 }
 
+PyMemberDef resource_members[] = {
+    {"__weaklistoffset__", T_PYSSIZET, offsetof(Resource, weak_references), READONLY, NULL}, {0}};
+
 void resource_dealloc(PyObject *self)
 {
+    PyObject_ClearWeakRefs(self);
     DROP(((Resource *)self)->core);
     DROP(((Resource *)self)->device);
     object_free(self);

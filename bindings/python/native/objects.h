@@ -5,6 +5,8 @@
 
 #include "errors.h"
 
+#include <structmember.h>
+
 /* A class with no Py_tp_new cannot be called. init.c makes `type`. */
 struct py_class {
     const char *name;
@@ -96,7 +98,11 @@ typedef struct {
     PyObject ob_base;
     void *core; /* an object; NULL once closed */
     Device *device;
+    PyObject *weak_references;
 } Resource;
+
+/* For Py_tp_members. */
+extern PyMemberDef resource_members[];
 
 /* Takes over the core. If that is NULL it passes the exception on. */
 void *resource_new(const struct py_class *kind, Device *device, void *core);

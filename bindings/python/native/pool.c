@@ -19,15 +19,23 @@ PyObject *device_get_pool(PyObject *self, void *closure)
     return succeeded(status) ? pool_wrap((Device *)self, pool) : NULL;
 }
 
+/* C's 0 for no limit would surprise a program whose budget has run out. */
+static bool read_limit(PyObject *value, uint64_t *out)
+{
+    *out = 0;
+    return value == Py_None ||
+           (read_unsigned(value, "limit", UINT64_MAX, out) &&
+            (*out || REFUSE_VALUE("limit must be more than 0, or None for no limit")));
+}
+
 static PyObject *pool_new(PyTypeObject *type, PyObject *args, PyObject *kwargs)
 {
-    PyObject *device, *limit = NULL;
+    PyObject *device, *limit = Py_None;
     int plain = false;
     axle_pool_options options = {.struct_size = sizeof options};
     if (!PARSE(args, kwargs, "O|$Op:Pool", ("device", "limit", "plain_memory"), &device, &limit,
                &plain) ||
-        !require_class(device, &device_class, "device") ||
-        (limit && !read_unsigned(limit, "limit", UINT64_MAX, &options.limit)))
+        !require_class(device, &device_class, "device") || !read_limit(limit, &options.limit))
         return NULL;
     options.flags = plain ? AXLE_POOL_PLAIN_MEMORY : 0;
     axle_pool *pool;
@@ -36,13 +44,9 @@ static PyObject *pool_new(PyTypeObject *type, PyObject *args, PyObject *kwargs)
     return resource_new(&pool_class, (Device *)device, handle_new(pool, release_pool));
 }
 
-/* The number may be NULL, for 0. */
 static PyObject *apply(PyObject *self, axle_status (*function)(axle_pool *, uint64_t),
-                       PyObject *number, const char *name)
+                       uint64_t bytes)
 {
-    uint64_t bytes = 0;
-    if (number && !read_unsigned(number, name, UINT64_MAX, &bytes))
-        return NULL;
     ledgers_tidy();
     Handle *pool = resource_take(self, &pool_class, "pool");
     axle_status status = STATUS_RAISED;
@@ -56,14 +60,16 @@ static PyObject *apply(PyObject *self, axle_status (*function)(axle_pool *, uint
 static PyObject *pool_trim(PyObject *self, PyObject *args, PyObject *kwargs)
 {
     PyObject *keep = NULL;
-    return PARSE(args, kwargs, "|O:trim", ("keep"), &keep)
-               ? apply(self, axle_pool_trim, keep, "keep")
-               : NULL;
+    uint64_t bytes = 0;
+    bool ok = PARSE(args, kwargs, "|O:trim", ("keep"), &keep) &&
+              (!keep || read_unsigned(keep, "keep", UINT64_MAX, &bytes));
+    return ok ? apply(self, axle_pool_trim, bytes) : NULL;
 }
 
 static PyObject *pool_set_limit(PyObject *self, PyObject *limit)
 {
-    return apply(self, axle_pool_set_limit, limit, "limit");
+    uint64_t bytes;
+    return read_limit(limit, &bytes) ? apply(self, axle_pool_set_limit, bytes) : NULL;
 }
 
 static axle_status reset_peaks(axle_pool *pool, uint64_t ignored)
@@ -73,7 +79,7 @@ static axle_status reset_peaks(axle_pool *pool, uint64_t ignored)
 
 static PyObject *pool_reset_peaks(PyObject *self, PyObject *ignored)
 {
-    return apply(self, reset_peaks, NULL, NULL);
+    return apply(self, reset_peaks, 0);
 }
 
 static PyObject *pool_get_info(PyObject *self, void *closure)
@@ -85,7 +91,8 @@ static PyObject *pool_get_info(PyObject *self, void *closure)
     DROP(pool);
     if (!ok)
         return NULL;
-    return new_record("{sk sk sk sk sk sk sk sk sk sk}", "limit", info.limit, "in_use", info.in_use,
+    PyObject *limit = info.limit ? PyLong_FromUnsignedLongLong(info.limit) : Py_NewRef(Py_None);
+    return new_record("{sN sk sk sk sk sk sk sk sk sk}", "limit", limit, "in_use", info.in_use,
                       "cached", info.cached, "reserved", info.reserved, "peak_in_use",
                       info.peak_in_use, "peak_reserved", info.peak_reserved, "block_count",
                       info.block_count, "segment_count", info.segment_count, "allocation_total",
@@ -97,7 +104,7 @@ static PyMethodDef methods[] = {
     {"trim", METHOD(pool_trim), KEYWORDS,
      "trim($self, /, keep=0)\n--\n\nGives idle memory back to the driver, down to `keep` bytes."},
     {"set_limit", pool_set_limit, METH_O,
-     "set_limit($self, limit, /)\n--\n\nThe most bytes that it may reserve; 0 for no limit."},
+     "set_limit($self, limit, /)\n--\n\nThe most bytes that it may reserve; None for no limit."},
     {"reset_peaks", pool_reset_peaks, METH_NOARGS,
      "reset_peaks($self, /)\n--\n\nSets the peaks to the present values."},
     RESOURCE_METHODS,
@@ -109,11 +116,12 @@ static PyGetSetDef properties[] = {
     RESOURCE_PROPERTIES,
     {0}};
 
-static PyType_Slot slots[] = {{Py_tp_doc, "Pool(device, *, limit=0, plain_memory=False)\n--\n\n"
+static PyType_Slot slots[] = {{Py_tp_doc, "Pool(device, *, limit=None, plain_memory=False)\n--\n\n"
                                           "Device memory that streams allocate in their order."},
                               {Py_tp_new, pool_new},
                               {Py_tp_dealloc, resource_dealloc},
                               {Py_tp_repr, resource_repr},
+                              {Py_tp_members, resource_members},
                               {Py_tp_methods, methods},
                               {Py_tp_getset, properties},
                               {0}};

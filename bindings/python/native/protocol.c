@@ -179,3 +179,19 @@ void buffer_release_view(PyObject *self, Py_buffer *view)
     memory_drop(lent->memory);
     free(lent);
 }
+
+/* NumPy swallows a refusal of the buffer protocol, and would make an array of one object. */
+PyObject *buffer_to_array(PyObject *self, PyObject *args, PyObject *kwargs)
+{
+    PyObject *dtype = Py_None, *copy = Py_None;
+    if (!PARSE(args, kwargs, "|OO:__array__", ("dtype", "copy"), &dtype, &copy))
+        return NULL;
+    PyObject *view = PyMemoryView_FromObject(self);
+    PyObject *numpy = view ? PyImport_ImportModule("numpy") : NULL;
+    PyObject *array =
+        numpy ? PyObject_CallMethod(numpy, copy == Py_True ? "array" : "asarray", "OO", view, dtype)
+              : NULL;
+    DROP(numpy);
+    DROP(view);
+    return array;
+}

@@ -24,6 +24,7 @@ static void queue_dealloc(PyObject *self)
         ledger_close(queue->ledger);
     if (!queue->adopted || !interpreter_is_exiting()) /* that release waits */
         WITHOUT_GIL(axle_stream_release(queue->handle));
+    DROP(queue->lender);
     DROP(queue->device);
     object_free(self);
 }

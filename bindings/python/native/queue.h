@@ -12,7 +12,8 @@ typedef struct Queue {
     struct ledger *ledger;
     bool adopted, has_native;
     void *native;
-    unsigned calls; /* that are under way */
+    struct Queue *lender; /* the package's own stream whose handle it has adopted, if any */
+    unsigned calls;       /* that are under way */
 
     struct Capture *capture;
     unsigned changing; /* calls that are beginning, joining or ending a capture */
@@ -76,6 +77,9 @@ void command_hold(const struct command *command, void *object);
 
 /* The end of a method that took the queue. Gives None if ok. */
 PyObject *queue_finish(Queue *queue, bool ok);
+
+/* adopt.c */
+Queue *queue_adopt(Device *device, PyObject *native, const axle_stream_options *options);
 
 /* capture.c */
 PyObject *stream_capture(PyObject *self, PyObject *args, PyObject *kwargs);

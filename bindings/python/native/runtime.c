@@ -154,7 +154,7 @@ static PyMethodDef methods[] = {
      "flush_trace($self, /)\n--\n\nReturns once the trace's file has all that has ended."},
     {"_mark_range", runtime_mark_range, METH_O, NULL},
     {"copy", METHOD(runtime_copy), KEYWORDS,
-     "copy($self, /, dst, src)\n--\n\nWaits for the queued work that uses either, and copies."},
+     "copy($self, /, dst, src)\n--\n\nWaits for the queued work of each Buffer, and copies."},
     {"as_buffer", METHOD(runtime_as_buffer), KEYWORDS,
      "as_buffer($self, source, /, *, stream=None)\n--\n\n"
      "A Buffer over an object with the buffer protocol or DLPack, without a copy."},

@@ -7,38 +7,31 @@
 #include "triton.h"
 #include "wait.h"
 
-static PyObject *wrap(PyObject *device, axle_stream *handle, bool adopted, void *native)
+static Queue *create_queue(Device *device, const axle_stream_options *options)
 {
-    Queue *queue = queue_new((Device *)device, handle);
-    if (queue) {
-        queue->adopted = queue->has_native = adopted;
-        queue->native = native;
-    }
-    return resource_new(&stream_class, (Device *)device, queue);
+    axle_stream *handle;
+    axle_status status;
+    WITHOUT_GIL(status = axle_stream_create(device->handle, options, &handle));
+    return succeeded(status) ? queue_new(device, handle) : NULL;
 }
 
 static PyObject *stream_new(PyTypeObject *type, PyObject *args, PyObject *kwargs)
 {
     static const char *const priorities[] = {"low", "normal", "high", NULL};
-    PyObject *device, *priority = NULL, *label = NULL, *adopt = Py_None;
+    PyObject *given, *priority = NULL, *label = NULL, *adopt = Py_None;
     axle_stream_options options = {.struct_size = sizeof options};
     uint32_t level = AXLE_PRIORITY_NORMAL - AXLE_PRIORITY_LOW;
-    uint64_t native = 0;
-    if (!PARSE(args, kwargs, "O|$OOO:Stream", ("device", "priority", "label", "adopt"), &device,
+    if (!PARSE(args, kwargs, "O|$OOO:Stream", ("device", "priority", "label", "adopt"), &given,
                &priority, &label, &adopt) ||
-        !require_class(device, &device_class, "device") ||
+        !require_class(given, &device_class, "device") ||
         (priority && !read_choice(priority, "priority", priorities, &level)) ||
-        !read_optional_text(label, "label", &options.label) ||
-        (adopt != Py_None && !read_unsigned(adopt, "adopt", UINTPTR_MAX, &native)))
+        !read_optional_text(label, "label", &options.label))
         return NULL;
     options.priority = AXLE_PRIORITY_LOW + (int32_t)level;
-    axle_device *owner = ((Device *)device)->handle;
-    axle_stream *handle;
-    axle_status status;
-    WITHOUT_GIL(status = adopt == Py_None
-                             ? axle_stream_create(owner, &options, &handle)
-                             : axle_stream_adopt(owner, (void *)native, &options, &handle));
-    return succeeded(status) ? wrap(device, handle, adopt != Py_None, (void *)native) : NULL;
+    Device *device = (Device *)given;
+    return resource_new(&stream_class, device,
+                        adopt == Py_None ? create_queue(device, &options)
+                                         : queue_adopt(device, adopt, &options));
 }
 
 static PyObject *stream_from_capsule(PyObject *type, PyObject *args)
@@ -55,7 +48,8 @@ static PyObject *stream_from_capsule(PyObject *type, PyObject *args)
               (info.device == ((Device *)device)->handle ||
                REFUSE_VALUE("capsule is not a stream of %s", ((Device *)device)->name)) &&
               succeeded(axle_stream_retain(handle));
-    return ok ? wrap(device, handle, false, NULL) : NULL;
+    return ok ? resource_new(&stream_class, (Device *)device, queue_new((Device *)device, handle))
+              : NULL;
 }
 
 struct sync {
@@ -190,6 +184,7 @@ static PyType_Slot slots[] = {
     {Py_tp_new, stream_new},
     {Py_tp_dealloc, resource_dealloc},
     {Py_tp_repr, resource_repr},
+    {Py_tp_members, resource_members},
     {Py_tp_methods, methods},
     {Py_tp_getset, properties},
     {0}};

@@ -153,6 +153,7 @@ static PyGetSetDef properties[] = {
 static PyType_Slot slots[] = {{Py_tp_doc, "An exported Triton function, from load_triton()."},
                               {Py_tp_dealloc, triton_dealloc},
                               {Py_tp_repr, resource_repr},
+                              {Py_tp_members, resource_members},
                               {Py_tp_methods, methods},
                               {Py_tp_getset, properties},
                               {0}};

@@ -1,19 +1,12 @@
 #include "wait.h"
 
+#include "clock.h"
 #include "interpreter.h"
 
 #include <math.h>
-#include <time.h>
 
 /* Axle's waits outlast a signal (P1), so this is how late Ctrl-C may be. */
 #define SLICE_NS UINT64_C(50000000)
-
-static uint64_t now_ns(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
 
 axle_status wait_for(wait_fn function, void *subject, uint64_t timeout_ns)
 {
@@ -41,13 +34,17 @@ axle_status sync_event(void *event, uint64_t timeout_ns)
     return axle_event_sync(event, timeout_ns);
 }
 
+/* A kernel may fail with any status, STATUS_RAISED too. */
+bool wait_past(const Handle *event)
+{
+    return wait_for(sync_event, event->pointer, AXLE_FOREVER) == AXLE_OK || !PyErr_Occurred();
+}
+
 bool wait_for_all(PyObject *events)
 {
     bool ok = events != NULL;
-    for (Py_ssize_t i = 0; ok && i < PyList_Size(events); i++) {
-        const Handle *event = (Handle *)PyList_GetItem(events, i);
-        ok = wait_for(sync_event, event->pointer, AXLE_FOREVER) != STATUS_RAISED;
-    }
+    for (Py_ssize_t i = 0; ok && i < PyList_Size(events); i++)
+        ok = wait_past((Handle *)PyList_GetItem(events, i));
     DROP(events);
     ledgers_collect();
     return ok;

@@ -11,8 +11,10 @@ typedef axle_status (*wait_fn)(void *subject, uint64_t timeout_ns);
 axle_status wait_for(wait_fn function, void *subject, uint64_t timeout_ns);
 axle_status sync_event(void *event, uint64_t timeout_ns);
 
-/* Waits for a list from ledgers_pending, which may be NULL, and drops it. A stream's failure is
- * left to its sync, and a host function does not wait for its own stream. */
+/* Waits for an event. A stream's failure is left to its sync, and a host function does not wait for
+ * its own stream. */
+bool wait_past(const Handle *event);
+/* Likewise for a list from ledgers_pending, which may be NULL, and drops it. */
 bool wait_for_all(PyObject *events);
 
 /* The start and the end of every sync method. */
