@@ -17,7 +17,18 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYP
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
 endif()
 
+if(NOT PROJECT_IS_TOP_LEVEL)
+  set(SKBUILD OFF) # if pip is at work, it is on the other project's wheel
+endif()
+
+if(NOT CMAKE_INSTALL_DOCDIR)
+  set(CMAKE_INSTALL_DOCDIR share/doc/axle)
+endif()
 include(GNUInstallDirs)
+# The packages hold this component. What needs MPI, OpenBLAS, CUDA or a Python package, to be built
+# or to run, is in the component `unpackaged`.
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME axle)
+
 include(cmake/AxleBackend.cmake)
 include(cmake/AxleKernels.cmake)
 include(cmake/Project.cmake)
@@ -25,11 +36,12 @@ include(cmake/HardwarePrograms.cmake)
 
 add_subdirectory(src)
 add_subdirectory(backends)
-add_subdirectory(bindings/common)
-add_subdirectory(bindings/dlpack)
-add_subdirectory(bindings/triton/export)
-add_subdirectory(bindings/triton)
-add_subdirectory(bindings/tvm_ffi)
+if(NOT PROJECT_IS_TOP_LEVEL AND NOT AXLE_INSTALL)
+  set(axle_on_demand EXCLUDE_FROM_ALL) # another project builds only those that it links
+endif()
+foreach(binding common dlpack triton/export triton tvm_ffi)
+  add_subdirectory(bindings/${binding} ${axle_on_demand})
+endforeach()
 if(AXLE_BUILD_TOOLS OR AXLE_BUILD_TESTS OR SKBUILD)
   add_subdirectory(src/cli)
 endif()
@@ -45,4 +57,7 @@ if(AXLE_BUILD_TOOLS OR AXLE_BUILD_TESTS)
 endif()
 if(AXLE_INSTALL)
   include(cmake/Install.cmake)
+endif()
+if(AXLE_INSTALL AND PROJECT_IS_TOP_LEVEL AND NOT SKBUILD)
+  include(packaging/Packages.cmake)
 endif()

@@ -23,11 +23,12 @@ function(axle_find_toolkit part version)
   set(CUDAToolkit_LIBRARY_DIR ${CUDAToolkit_LIBRARY_DIR} PARENT_SCOPE)
 endfunction()
 
+# axle_install_in_libexec(<target> [COMPONENT unpackaged])
 function(axle_install_in_libexec target)
   file(RELATIVE_PATH to_lib ${CMAKE_INSTALL_FULL_LIBEXECDIR}/axle ${CMAKE_INSTALL_FULL_LIBDIR})
   set_target_properties(${target} PROPERTIES INSTALL_RPATH "$ORIGIN/${to_lib}")
   if(AXLE_INSTALL)
-    install(TARGETS ${target} DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/axle)
+    install(TARGETS ${target} DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/axle ${ARGN})
   endif()
 endfunction()
 

@@ -5,10 +5,11 @@ set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/Axle)
 install(TARGETS axle axle_headers EXPORT AxleTargets)
 install(DIRECTORY include/axle TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
+install(FILES third_party/dlpack/LICENSE TYPE DOC RENAME LICENSE.dlpack)
 install(DIRECTORY docs/ TYPE DOC)
 install(SCRIPT cmake/InstallDocs.cmake CODE "_axle_mend_links([==[${PROJECT_SOURCE_DIR}/docs]==]
   [==[${CMAKE_INSTALL_DOCDIR}]==] [==[${CMAKE_INSTALL_INCLUDEDIR}]==])")
-install(DIRECTORY examples/backend DESTINATION ${CMAKE_INSTALL_DATADIR}/axle/examples)
+install(DIRECTORY examples/backend examples/hello DESTINATION ${CMAKE_INSTALL_DATADIR}/axle/examples)
 
 install(EXPORT AxleTargets NAMESPACE Axle:: DESTINATION ${package_dir})
 set(conformance_program ${CMAKE_INSTALL_BINDIR}/axle-conformance)

@@ -23,5 +23,7 @@ set_target_properties(axle_tvm_ffi PROPERTIES
   OUTPUT_NAME axle-tvm-ffi EXPORT_NAME tvm_ffi SOVERSION 1 INSTALL_RPATH $ORIGIN
   LIBRARY_OUTPUT_DIRECTORY ${AXLE_LIBRARY_DIR} LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/tvm_ffi.map)
 if(AXLE_INSTALL)
-  install(TARGETS axle_tvm_ffi EXPORT AxleTargets)
+  install(TARGETS axle_tvm_ffi EXPORT AxleTvmFfi COMPONENT unpackaged)
+  install(EXPORT AxleTvmFfi NAMESPACE Axle:: COMPONENT unpackaged
+    DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/Axle)
 endif()

@@ -30,4 +30,4 @@ add_custom_command(OUTPUT ${c_files} DEPENDS ${python_files} triton_example_kern
           ${AXLE_TRITON_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/export.py ${exports} ${options})
 target_sources(triton PRIVATE ${c_files})
 set_source_files_properties(examples.c PROPERTIES OBJECT_DEPENDS "${c_files}") # for the arrays
-axle_install_in_libexec(triton)
+axle_install_in_libexec(triton COMPONENT unpackaged)

@@ -18,6 +18,8 @@ add_executable(axle-conformance
 target_link_libraries(axle-conformance PRIVATE
   Axle::axle Axle_jansson Axle_mxml conformance_kernels conformance_rival conformance_wide
   Threads::Threads m)
+# A failure names its line from the root of the sources, wherever they were built.
+target_compile_options(axle-conformance PRIVATE -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
 axle_install_program(axle-conformance)
 if(AXLE_INSTALL) # for a vendor to build, and give to --kernels
   install(FILES kernels.c rival_kernels.c wide_kernels.c kernel_types.h typed_kernels.h

@@ -34,9 +34,19 @@ build_project() {
         fail "building $1: $(cat build.log)"
 }
 
-# Installs the build and then moves it to $prefix, whose name has a space.
+skip() {
+    echo "SKIPPED $(basename "$0" .sh): $*"
+    exit 77
+}
+
+# pack GENERATOR: makes that package in the working directory.
+pack() {
+    cpack --config "$build_dir/CPackConfig.cmake" -G "$1" -B . >pack.log 2>&1 || fail "$(cat pack.log)"
+}
+
+# Installs what the packages hold and then moves it to $prefix, whose name has a space.
 install_moved() {
-    cmake --install "$build_dir" --prefix "$work/first" >/dev/null
+    cmake --install "$build_dir" --component axle --prefix "$work/first" >/dev/null
     prefix="$work/moved prefix"
     mv "$work/first" "$prefix"
 }

@@ -8,7 +8,7 @@ source "$source_dir/tests/package/follow.sh"
 
 install_moved
 export AXLE=$prefix PATH=$prefix/bin:$PATH CFLAGS='-Wall -Wextra -Wpedantic -Werror'
-page=$prefix/share/doc/Axle/writing-a-backend.md
+page=$prefix/share/doc/axle/writing-a-backend.md
 
 backend_steps=('1. Start' '2. Call your driver' '3. Fills' '4. Queues and events' '5. Kernels' '6. Install')
 groups_step='7. The other groups'

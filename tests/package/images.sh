@@ -5,11 +5,6 @@ here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 source "$here/common.sh"
 conformance=$build_dir/tests/conformance
 
-skip() {
-    echo "SKIPPED $(basename "$0" .sh): $*"
-    exit 77
-}
-
 # setting NAME: its value in the build under test.
 setting() {
     sed -n "s/^$1:[A-Z]*=//p" "$build_dir/CMakeCache.txt"

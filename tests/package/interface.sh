@@ -19,6 +19,11 @@ diff declared exported || fail "the library does not export just what the header
 if objdump -p "$library" | grep NEEDED | grep -Ev 'lib(c|dl|pthread)\.so|ld-linux'; then
     fail "the library needs more than the C library"
 fi
+strip -o stripped "$library"
+size=$(stat -c %s stripped)
+if grep -qx 'CMAKE_BUILD_TYPE:STRING=Release' "$build_dir/CMakeCache.txt" && ((size >= 300 * 1024)); then
+    fail "the library has $size bytes when stripped, and must stay under 300 KiB"
+fi
 for plugin in "$build_dir"/lib/axle/*.so; do
     [[ $(nm -D "$plugin" | awk '/axle/ || $2 == "T" { print $NF }') == axle_backend_entry ]] ||
         fail "$plugin must export its entry point alone, and not link to the core"

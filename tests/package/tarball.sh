@@ -1,11 +1,18 @@
 #!/usr/bin/env bash
-# The installed package works after it is moved, through CMake and through pkg-config.
+# The tarball works wherever it is unpacked, through CMake and through pkg-config.
 # shellcheck source=common.sh
 source "$(dirname "$0")/common.sh"
+# shellcheck source=follow.sh
+source "$source_dir/tests/package/follow.sh"
 
-install_moved
-if grep -rIlF -e "$source_dir" -e "$work/first" "$prefix"; then
-    fail "those installed files name the source tree or the first prefix"
+pack TGZ
+prefix="$work/my home/axle"
+mkdir -p "my home" build/packages
+mv axle-*-linux-"$(uname -m)".tar.gz build/packages
+guide=$source_dir/docs/getting-started.md
+HOME="$work/my home" follow "$guide" 'From the tarball'
+if grep -rlF -e "$source_dir/" -e "$build_dir/" -e "$work/" "$prefix"; then
+    fail "those files name a folder in which they were built or packed"
 fi
 prints "\"$prefix/lib.*/axle/libaxle_cpu.so\"" "$prefix/bin/axle" info --json
 prints ' passed, 0 failed' "$prefix/bin/axle-conformance" --device cpu --filter K2
@@ -15,6 +22,10 @@ prints '^\[backend.h\]\(' grep -rh 'is the whole contract' "$prefix/share/doc"
 while IFS=: read -r page link; do
     [[ -e ${page%/*}/${link:2} ]] || fail "$page links to ${link:2}, which is not installed"
 done < <(grep -roE '\]\(\.\./[^)#]*' "$prefix/share/doc")
+
+# The example is built with each GPU compiler that is found, as a user's would be.
+follow "$guide" 'The first program' >first.log
+prints '^999 squared is 998001$' cat first.log
 
 cp -r "$source_dir/examples/heat" "my heat"
 build_project "my heat" "heat build" -DCMAKE_PREFIX_PATH="$prefix" -DAXLE_{CUDA,HIP,SPIRV}_TARGETS= # tested apart
