@@ -98,4 +98,5 @@ if(NOT CMAKE_C_FLAGS MATCHES "-fsanitize")
   # They build kernels, and these settings lead to the compilers too.
   list(FILTER test_environment EXCLUDE REGEX "^(CUDA_HOME|CUDA_PATH|ROCM_PATH)=")
   add_subdirectory(package)
+  add_subdirectory(manual)
 endif()
