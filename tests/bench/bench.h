@@ -1,3 +1,4 @@
+/* What every part of the benchmark shares: taking samples, and reporting them. */
 #ifndef BENCH_BENCH_H
 #define BENCH_BENCH_H
 
@@ -5,11 +6,15 @@
 
 #include <stdbool.h>
 
-/* What both sides of a comparison are asked to do. */
+#define COUNT_OF(array) ((int)(sizeof(array) / sizeof *(array)))
+
+/* What all sides of a comparison are asked to do. */
 struct workload {
-    int count;     /* operations in one sample */
+    int count;     /* operations in one run */
     int sync_each; /* the host waits after this many */
     int size;      /* groups in a grid, cells along a plate, or bytes */
+    int least_ms;  /* a sample repeats the run until it has taken this long */
+    int idle_ms;   /* a sleep just before the timed run */
     void *buffers[2];
 };
 
@@ -18,20 +23,50 @@ struct contender {
     void (*run)(const struct workload *workload);
 };
 
-struct timing {
-    double median, low, high; /* nanoseconds an operation; low and high are the quartiles */
+struct figure {
+    const char *name;
+    double median, low, high; /* low and high are the quartiles */
+    int samples;              /* 0 for a figure that is exact */
+    double target;            /* of the relation to this very peer */
 };
 
-/* measure.c: the two take turns, sample by sample. */
-void measure(const struct contender contenders[2], const struct workload *workload, int samples,
-             struct timing out[2]);
+/* Of Axle's figure to a peer's. */
+enum relation {
+    SPEED_UP, /* the peer's over Axle's; a target is the least */
+    COST,     /* Axle's over the peer's; a target is the most */
+    ADDED     /* Axle's less the peer's; a target is the most */
+};
+
+#define MOST_FIGURES 4
+#define EXIT_NO_GPU 77 /* of axle-bench-cuda */
+
+/* A row of the report. A target or a limit of 0 is none. */
+struct result {
+    const char *name;
+    const char *unit; /* NULL for nanoseconds an operation */
+    enum relation relation;
+    double target;   /* of the relation to the fastest peer */
+    double limit;    /* the most that Axle's own figure may be */
+    bool has_rivals; /* the peers are what one might use in place of Axle */
+    char note[256];  /* or why the row was skipped, if it has no figures */
+    int count;
+    struct figure figures[MOST_FIGURES]; /* Axle's, and then its peers' */
+};
+
+/* measure.c */
 _Noreturn void give_up(const char *what, const char *why);
 #define CHECK(call) ((call) == AXLE_OK ? (void)0 : give_up(#call, axle_last_error()))
-
-/* Prints both timings and their ratio, without ending the line. A cost is the first over the
- * second, and a speed-up the reverse. A target of 0 is none. */
-void print_comparison(const struct timing timings[2], const char *peer, double target,
-                      bool as_cost);
+double now_ns(void);
+/* Waits until the process's other threads have stopped spinning. */
+void settle(void);
+/* An untimed run, and then the nanoseconds of an operation. Ends with settle(). */
+double take_sample(void (*run)(const struct workload *), const struct workload *workload);
+/* The sides take turns, sample by sample. Fills in the result's figures, but for their names. */
+void take_turns(struct result *result, int sides, int samples,
+                double (*sample)(int side, const void *context), const void *context);
+/* take_turns() with take_sample(), in this process. */
+void measure(struct result *result, const struct contender *contenders, int sides,
+             const struct workload *workload, int samples);
 
 static inline uint32_t bench_random(uint32_t *state)
 {
@@ -39,68 +74,16 @@ static inline uint32_t bench_random(uint32_t *state)
     return *state >> 12;
 }
 
-/* overhead.c: prints its rows that match the filter, and counts them. */
-int overhead_run(int samples, const char *filter);
-
-/* checked.c, pool.c, inference.c, replay.c, staged.c, trace.c and triton.c: likewise. */
-int pool_run(int samples, const char *filter);
-int inference_run(const char *filter);
-int replay_run(int samples, const char *filter);
-int staged_run(int samples, const char *filter);
-int trace_run(int samples, const char *filter);
-int triton_run(int samples, const char *filter);
-int checked_run(int samples, const char *filter);
-
-/* paced_driver.c: the backend "paced". */
-#define PACED_GB_PER_SECOND 25
-const axle_backend *paced_entry(const axle_core *core);
-
-/* with_axle.c. Buffers are the CPU device's. */
-/* A stream of a new runtime, which goes with it. */
-axle_device *open_cpu_stream(axle_stream **out);
-void axle_side_open(void);
-const axle_device_info *axle_side_device(void);
-const char *axle_side_target(void);
-void *axle_side_allocate(size_t size);
-void axle_side_free(void *pointer);
-void axle_side_close(void);
-void axle_side_empty(const struct workload *workload);
-void axle_side_heat(const struct workload *workload);
-void axle_side_hop(const struct workload *workload);
-void axle_side_copy(const struct workload *workload);
-void axle_side_fill(const struct workload *workload);
-
-#define LARGE_BYTES (256 << 20)
-/* memcpy can take thrice as long if its ends lie just apart within a page. So that neither side is
- * luckier with its driver's addresses, the host's end is far from both. */
-#define HOST_END(workload, i) ((char *)(workload)->buffers[i] + 2048)
-#define POCL_SOURCE                \
-    "kernel void empty(void) {}\n" \
-    "kernel void store(global int *out, int value) { *out = value; }"
-
-/* with_opencl.c. Gives the platform's name and version, or NULL if PoCL is not installed. */
-const char *pocl_side_open(void);
-void pocl_side_close(void);
-void pocl_side_empty(const struct workload *workload);
-void pocl_side_hop(const struct workload *workload);
-void pocl_side_allocate(void); /* precedes the rest */
-void pocl_side_store(const struct workload *workload);
-void pocl_side_upload(const struct workload *workload);
-void pocl_side_download(const struct workload *workload);
-void pocl_side_copy(const struct workload *workload);
-
-/* with_axle_opencl.c. Gives the device's driver and memory model. */
-const char *backend_side_open(void);
-void backend_side_close(void);
-void backend_side_empty(const struct workload *workload);
-void backend_side_store(const struct workload *workload);
-void backend_side_upload(const struct workload *workload);
-void backend_side_download(const struct workload *workload);
-void backend_side_copy(const struct workload *workload);
-
-/* with_openmp.c */
-void openmp_side_open(int threads, const char *target);
-void openmp_side_empty(const struct workload *workload);
-void openmp_side_heat(const struct workload *workload);
+/* report.c. The path of the JSON file may be NULL. */
+void report_open(const char *json_path, int samples);
+void report_fact(const char *key, const char *text); /* about the machine or the build */
+void report_peer(const char *name, const char *version);
+void report_missing_peer(const char *name, const char *why);
+void report_section(const char *title);   /* shown only if a row follows */
+bool report(const struct result *result); /* false if it misses a target */
+void report_skipped(const char *name, const char *why);
+void report_merge(const char *json_path); /* another program's rows, which that has printed */
+int report_count(void);                   /* of the rows so far */
+void report_close(void);
 
 #endif

@@ -1,8 +1,7 @@
 /* What AXLE_CHECK costs on the CPU device: on the heat demo, and for each command as they grow. */
-#include "bench.h"
 #include "heat/heat.h"
+#include "sections.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -37,7 +36,7 @@ static void solve_unchecked(const struct workload *workload)
     solve(plain, workload);
 }
 
-static void compare_heat(int size, int samples)
+static void compare_heat(struct result *result, int size, int samples)
 {
     struct problem problem = {size, .plates = PLATES};
     float *plates = malloc(PLATES * plate_cells(&problem) * sizeof *plates);
@@ -45,10 +44,10 @@ static void compare_heat(int size, int samples)
         give_up("malloc", "out of memory");
     heat_start(&problem, plates);
     int steps = size <= 64 ? 5000 : size <= 256 ? 500 : 50;
-    const struct contender sides[2] = {{"checked", solve_checked}, {"off", solve_unchecked}};
-    struct timing timings[2];
-    measure(sides, &(struct workload){PLATES * steps, 0, size, {plates}}, samples, timings);
-    print_comparison(timings, sides[1].name, 5, true);
+    const struct contender sides[2] = {{"checked", solve_checked}, {"unchecked", solve_unchecked}};
+    result->target = 5;
+    measure(result, sides, 2, &(struct workload){PLATES * steps, .size = size, .buffers = {plates}},
+            samples);
     free(plates);
 }
 
@@ -147,7 +146,7 @@ static const struct row {
 },
   *row;
 
-static void take_turns(int total, int at_once)
+static void run_pattern(int total, int at_once)
 {
     for (int done = 0; done < total; done += at_once) {
         row->pattern(at_once);
@@ -157,24 +156,22 @@ static void take_turns(int total, int at_once)
 
 static void all_at_once(const struct workload *workload)
 {
-    take_turns(workload->count, workload->count);
+    run_pattern(workload->count, workload->count);
 }
 
 static void few_at_once(const struct workload *workload)
 {
-    take_turns(workload->count, FEW);
+    run_pattern(workload->count, FEW);
 }
 
-static void compare_growth(int samples)
+static void compare_growth(struct result *result, int samples)
 {
     CHECK(axle_memory_alloc(checked, (size_t)10 * FEW * CELL, 0, (void **)&memory));
     CHECK(axle_event_create(checked, 0, &event));
     for (int i = 0; i < 2; i++)
         CHECK(axle_stream_create(checked, NULL, &streams[i]));
-    const struct contender sides[2] = {{"10x", all_at_once}, {"1x", few_at_once}};
-    struct timing timings[2];
-    measure(sides, &(struct workload){.count = 10 * FEW}, samples, timings);
-    print_comparison(timings, sides[1].name, 0, true);
+    const struct contender sides[2] = {{"10x", all_at_once}, {"a tenth as many", few_at_once}};
+    measure(result, sides, 2, &(struct workload){.count = 10 * FEW}, samples);
     for (int i = 0; i < 2; i++)
         axle_stream_release(streams[i]);
     axle_event_release(event);
@@ -190,26 +187,20 @@ static axle_runtime *open_cpu(uint32_t flags, axle_device **out)
     return runtime;
 }
 
-int checked_run(int samples, const char *filter)
+void checked_run(int samples, const char *filter)
 {
-    int matched = 0;
-    for (row = rows; row < rows + sizeof rows / sizeof *rows; row++) {
+    report_section("The checker: a heat step, and a turn among 40,000");
+    for (row = rows; row < rows + COUNT_OF(rows); row++) {
         if (!strcasestr(row->name, filter))
             continue;
-        if (!matched++)
-            printf("\nThe checker: a heat step, beside one without it; a turn of %d, beside one "
-                   "of %d\n",
-                   10 * FEW, FEW);
-        printf("%-28s", row->name);
-        fflush(stdout);
+        struct result result = {row->name, .relation = COST};
         axle_runtime *runtimes[] = {open_cpu(AXLE_RUNTIME_CHECK, &checked), open_cpu(0, &plain)};
         if (row->pattern)
-            compare_growth(samples);
+            compare_growth(&result, samples);
         else
-            compare_heat(row->heat_size, samples);
-        putchar('\n');
+            compare_heat(&result, row->heat_size, samples);
+        report(&result);
         axle_runtime_release(runtimes[0]);
         axle_runtime_release(runtimes[1]);
     }
-    return matched;
 }

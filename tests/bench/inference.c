@@ -1,7 +1,8 @@
 /* How much a pool reserves for the allocations of a transformer that serves prompts of varying
  * lengths. The sizes are those of a model with 7 billion 16-bit weights, which are not in the pool.
  * The memory is never touched. */
-#include "bench.h"
+#include "sections.h"
+#include "sides.h"
 
 #include <semaphore.h>
 #include <stdio.h>
@@ -175,8 +176,12 @@ static double excess(const axle_pool_info *info)
     return (double)info->peak_reserved / (double)info->peak_in_use;
 }
 
-static void print_worst(const struct pattern *pattern, uint32_t flags)
+static void report_worst(const struct pattern *pattern, uint32_t flags, const char *filter)
 {
+    char name[64];
+    snprintf(name, sizeof name, "%s%s", pattern->name, flags ? ", plain" : "");
+    if (!strcasestr(name, filter))
+        return;
     axle_device *device = open_cpu_stream(&stream);
     axle_pool_info worst = {.peak_in_use = 1};
     for (uint32_t seed = 1; seed <= SEEDS; seed++) {
@@ -184,28 +189,28 @@ static void print_worst(const struct pattern *pattern, uint32_t flags)
         worst = excess(&info) > excess(&worst) ? info : worst;
     }
     axle_stream_release(stream);
-    printf(" %5d %5d %5.2fx %-6s", (int)(worst.peak_in_use >> 20),
-           (int)worst.driver_allocation_total, excess(&worst),
-           excess(&worst) <= TARGET ? "met" : "missed");
+    struct result result = {
+        name,
+        "MiB",
+        COST,
+        TARGET,
+        .count = 2,
+        .figures = {{"reserved", .median = (double)worst.peak_reserved / (1 << 20)},
+                    {"live", .median = (double)worst.peak_in_use / (1 << 20)}}};
+    snprintf(result.note, sizeof result.note, "it grew %d times",
+             (int)worst.driver_allocation_total);
+    report(&result);
 }
 
-int inference_run(const char *filter)
+void inference_run(int samples, const char *filter)
 {
-    int matched = 0;
+    (void)samples;
+    report_section(
+        "The most that a pool reserves, with virtual and with plain memory, for its worst seed");
     sem_init(&gate, 0, 0);
-    for (size_t i = 0; i < sizeof patterns / sizeof patterns[0]; i++) {
-        if (!strcasestr(patterns[i].name, filter))
-            continue;
-        if (!matched++)
-            printf("\nA pool's peak live MiB, times it grew, and peak reserved over live: the "
-                   "worst of "
-                   "%d seeds, against %gx\n%-28s %25s %25s\n",
-                   SEEDS, TARGET, "", "with virtual memory", "with plain memory");
-        printf("%-28s", patterns[i].name);
-        print_worst(&patterns[i], 0);
-        print_worst(&patterns[i], AXLE_POOL_PLAIN_MEMORY);
-        putchar('\n');
+    for (int i = 0; i < COUNT_OF(patterns); i++) {
+        report_worst(&patterns[i], 0, filter);
+        report_worst(&patterns[i], AXLE_POOL_PLAIN_MEMORY, filter);
     }
     sem_destroy(&gate);
-    return matched;
 }

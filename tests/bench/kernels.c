@@ -3,3 +3,8 @@
 AXLE_KERNEL(empty)
 {
 }
+
+AXLE_KERNEL(store, AXLE_OUT(int, out), AXLE_VALUE(int, value))
+{
+    *out = value;
+}

@@ -1,8 +1,7 @@
 /* What Axle adds to a vendor's call: the backend cuda beside direct calls, on the null driver. */
-#include "bench.h"
+#include "sections.h"
 
 #include <dlfcn.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -152,6 +151,7 @@ static void run_row(const struct row *row, int samples)
 {
     axle_runtime *runtime;
     axle_native_device native = {.struct_size = sizeof native};
+    setenv("AXLE_CUDA_LIBRARY", NULL_DRIVER, 1);
     check(axle_runtime_create(NULL, &runtime));
     check(axle_device_find(runtime, "cuda", &device));
     check(axle_device_get_native(device, &native));
@@ -162,14 +162,10 @@ static void run_row(const struct row *row, int samples)
     check(axle_event_create(device, 0, &event));
     driver.set_current(row->setting == NO_CONTEXT ? NULL : native.context);
 
-    struct timing timings[2];
-    measure(row->sides, &row->workload, samples, timings);
-    double added = timings[0].median - timings[1].median;
-    printf("%-28s %7.1f ns +-%2.0f%%  direct  %7.1f ns %+13.1f ns", row->name, timings[0].median,
-           50 * (timings[0].high - timings[0].low) / timings[0].median, timings[1].median, added);
-    if (row->has_target)
-        printf("  +%d ns %s", TARGET_NS, added <= TARGET_NS ? "met" : "missed");
-    putchar('\n');
+    struct result result = {row->name, .relation = ADDED,
+                            .target = row->has_target ? TARGET_NS : 0};
+    measure(&result, row->sides, 2, &row->workload, samples);
+    report(&result);
 
     axle_event_release(event);
     axle_stream_release(second_stream);
@@ -178,17 +174,11 @@ static void run_row(const struct row *row, int samples)
     axle_runtime_release(runtime);
 }
 
-int overhead_run(int samples, const char *filter)
+void overhead_run(int samples, const char *filter)
 {
-    int matched = 0;
-    setenv("AXLE_CUDA_LIBRARY", NULL_DRIVER, 1);
+    report_section("What Axle adds to a vendor's call, on a driver that does nothing");
     bind_direct_calls();
-    for (size_t i = 0; i < sizeof rows / sizeof rows[0]; i++) {
-        if (!strcasestr(rows[i].name, filter))
-            continue;
-        if (!matched++)
-            puts("\nWhat Axle adds to a vendor's call, on a driver that does nothing");
-        run_row(&rows[i], samples);
-    }
-    return matched;
+    for (int i = 0; i < COUNT_OF(rows); i++)
+        if (strcasestr(rows[i].name, filter))
+            run_row(&rows[i], samples);
 }

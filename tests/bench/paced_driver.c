@@ -1,7 +1,7 @@
 /* A model of two cards that have a copy engine each. A copy moves no data and needs no core: it
  * only takes the time that a bus would. So two legs can overlap on any machine, and all the time
  * beyond the slower one's is Axle's and the scheduler's. A wait sleeps, as for an interrupt. */
-#include "bench.h"
+#include "sides.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>

@@ -1,5 +1,6 @@
 /* What a pool's calls cost on the CPU device, beside malloc and free of 256 bytes. */
-#include "bench.h"
+#include "sections.h"
+#include "sides.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -99,12 +100,12 @@ static const struct row {
     int size; /* in a crowd, whether blocks are replaced */
     double target;
 } rows[] = {
-    {"pool: 256 B", {{"", with_pool}, {"malloc", with_malloc}}, 256, 3},
-    {"pool: 64 KiB", {{"", with_pool}, {"malloc", with_malloc}}, 64 << 10, 3},
-    {"pool: 3 MiB", {{"", with_pool}, {"malloc", with_malloc}}, 3 << 20, 3},
-    {"pool: 64 MiB", {{"", with_pool}, {"malloc", with_malloc}}, 64 << 20, 3},
-    {"pool: among 100,000 blocks", {{"", among_many}, {"100", among_few}}, false, 2},
-    {"pool: replace 1 of 100,000", {{"", among_many}, {"100", among_few}}, true, 0},
+    {"pool: 256 B", {{"Axle", with_pool}, {"malloc of 256 B", with_malloc}}, 256, 3},
+    {"pool: 64 KiB", {{"Axle", with_pool}, {"malloc of 256 B", with_malloc}}, 64 << 10, 3},
+    {"pool: 3 MiB", {{"Axle", with_pool}, {"malloc of 256 B", with_malloc}}, 3 << 20, 3},
+    {"pool: 64 MiB", {{"Axle", with_pool}, {"malloc of 256 B", with_malloc}}, 64 << 20, 3},
+    {"pool: among 100,000 blocks", {{"Axle", among_many}, {"100", among_few}}, false, 2},
+    {"pool: replace 1 of 100,000", {{"Axle", among_many}, {"100", among_few}}, true, 0},
 };
 
 static uint64_t count_driver_calls(axle_pool *pool)
@@ -127,28 +128,27 @@ static void run_row(const struct row *row, axle_device *device, int samples)
     }
     row->sides[0].run(&workload);
     uint64_t calls = count_driver_calls(pool);
-    struct timing timings[2];
-    measure(row->sides, &workload, samples, timings);
-    printf("%-28s", row->name);
-    print_comparison(timings, row->sides[1].name, row->target, true);
-    printf("; %d driver calls\n", (int)(count_driver_calls(pool) - calls));
+    struct result result = {row->name, .relation = COST, .target = row->target,
+                            .has_rivals = !crowded};
+    measure(&result, row->sides, 2, &workload, samples);
+    calls = count_driver_calls(pool) - calls;
+    if (calls)
+        snprintf(result.note, sizeof result.note, "with %d driver calls", (int)calls);
+    report(&result);
     if (crowded) {
         disperse(&few);
         disperse(&many);
     }
 }
 
-int pool_run(int samples, const char *filter)
+void pool_run(int samples, const char *filter)
 {
-    int matched = 0;
-    for (size_t i = 0; i < sizeof rows / sizeof rows[0]; i++) {
+    report_section("A warm allocation and its free");
+    for (int i = 0; i < COUNT_OF(rows); i++) {
         if (!strcasestr(rows[i].name, filter))
             continue;
-        if (!matched++)
-            puts("\nA warm allocation and its free, as a multiple of the peer's time");
         axle_device *device = open_cpu_stream(&stream);
         run_row(&rows[i], device, samples);
         axle_stream_release(stream);
     }
-    return matched;
 }

@@ -1,8 +1,8 @@
 /* Replaying a graph on the CPU device, beside queuing its launches. */
-#include "bench.h"
 #include "bench_kernels.h"
+#include "sections.h"
+#include "sides.h"
 
-#include <stdio.h>
 #include <string.h>
 
 enum {
@@ -38,11 +38,11 @@ static void by_replay(const struct workload *workload)
     }
 }
 
-int replay_run(int samples, const char *filter)
+void replay_run(int samples, const char *filter)
 {
-    const char *name = "replay 1000 launches + sync";
-    if (!strcasestr(name, filter))
-        return 0;
+    struct result result = {"replay 1000 launches + sync", .limit = TARGET_NS};
+    if (!strcasestr(result.name, filter))
+        return;
     axle_module *module;
     CHECK(axle_module_load(open_cpu_stream(&stream), bench_kernels_images,
                            bench_kernels_image_count, &module));
@@ -52,13 +52,10 @@ int replay_run(int samples, const char *filter)
     CHECK(axle_stream_end_capture(stream, &graph));
 
     const struct contender sides[2] = {{"replay", by_replay}, {"queued", by_launches}};
-    struct timing timings[2];
-    measure(sides, &(struct workload){.count = ROUNDS * LAUNCHES}, samples, timings);
-    printf("\nA graph on the CPU device, for each empty launch\n%-28s", name);
-    print_comparison(timings, sides[1].name, 0, false);
-    printf("  %d ns %s\n", TARGET_NS, timings[0].median <= TARGET_NS ? "met" : "missed");
+    measure(&result, sides, 2, &(struct workload){.count = ROUNDS * LAUNCHES}, samples);
+    report_section("A graph on the CPU device, for each empty launch");
+    report(&result);
     axle_graph_release(graph);
     axle_module_release(module);
     axle_stream_release(stream);
-    return 1;
 }

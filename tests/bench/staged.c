@@ -1,5 +1,6 @@
 /* A large copy between two vendors, beside its two legs: each alone, and the two at once. */
-#include "bench.h"
+#include "sections.h"
+#include "sides.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -84,26 +85,26 @@ static const char *open_end(struct end *end)
     return info.description;
 }
 
-static void compare(int samples)
+static void compare(const char *name, const char *descriptions[2], int samples)
 {
-    const struct workload once = {.count = 1};
-    struct timing alone[2];
-    struct timing together[2];
-    measure((struct contender[]){{"read", read_leg}, {"write", write_leg}}, &once, samples, alone);
-    measure((struct contender[]){{"staged", staged}, {"both", both_legs}}, &once, samples,
-            together);
-    double slower = alone[alone[1].median > alone[0].median].median;
-    double speed = slower / together[0].median;
-    printf(" %7.2f ms +-%2.0f%% %7.2f ms %7.2f ms %7.2f ms %6.2fx  %gx %-7s",
-           together[0].median / 1e6, 50 * (together[0].high - together[0].low) / together[0].median,
-           alone[0].median / 1e6, alone[1].median / 1e6, together[1].median / 1e6, speed,
-           TARGET_SPEED, speed >= TARGET_SPEED ? "met" : "missed");
+    static const struct contender sides[] = {
+        {"staged", staged}, {"read", read_leg}, {"write", write_leg}, {"both at once", both_legs}};
+    struct result result = {.name = name};
+    measure(&result, sides, COUNT_OF(sides), &(struct workload){.count = 1}, samples);
+    struct figure *slower =
+        &result.figures[result.figures[1].median > result.figures[2].median ? 1 : 2];
+    slower->target = TARGET_SPEED;
+    bool overlap = slower->median / result.figures[3].median >= TARGET_SPEED;
+    snprintf(result.note, sizeof result.note, "from %s to %s%s", descriptions[0], descriptions[1],
+             overlap ? "" : "; even apart, these legs at once miss the target");
+    report(&result);
+
     if (!staging_bytes)
         give_up("the copy", "the log tells of no staging memory");
-    double mib = (double)staging_bytes / (1 << 20);
-    printf(" %3g MiB  %d MiB %s\n", mib, TARGET_MIB, mib <= TARGET_MIB ? "met" : "missed");
-    if (slower / together[1].median < TARGET_SPEED)
-        puts("  these legs cannot overlap here: even apart, the two at once miss the target");
+    char memory_name[64];
+    snprintf(memory_name, sizeof memory_name, "%s: staging", name);
+    report(&(struct result){memory_name, "MiB", .limit = TARGET_MIB, .count = 1,
+                            .figures = {{"Axle", .median = (double)staging_bytes / (1 << 20)}}});
 }
 
 static void run_row(const struct row *row, int samples)
@@ -114,37 +115,24 @@ static void run_row(const struct row *row, int samples)
     staging_bytes = 0;
     CHECK(axle_runtime_create(&options, &runtime));
     CHECK(axle_backend_register(runtime, paced_entry, NULL));
-    printf("%-28s", row->name);
-    fflush(stdout);
     if (axle_device_find(runtime, row->from, &from.device) == AXLE_OK &&
         axle_device_find(runtime, row->to, &to.device) == AXLE_OK) {
         const char *descriptions[] = {open_end(&from), open_end(&to)};
-        compare(samples);
-        printf("  from %s to %s\n", descriptions[0], descriptions[1]);
+        compare(row->name, descriptions, samples);
         axle_stream_release(from.stream);
         axle_stream_release(to.stream);
     } else {
-        printf(" skipped: %s\n", axle_last_error());
+        report_skipped(row->name, axle_last_error());
     }
     axle_runtime_release(runtime);
 }
 
-int staged_run(int samples, const char *filter)
+void staged_run(int samples, const char *filter)
 {
-    int matched = 0;
+    report_section("256 MiB between two vendors, beside its legs. The paced devices move no data; "
+                   "the others copy with the host's cores");
     setenv("AXLE_HIP_LIBRARY", SIMULATED_HIP, 0);
-    for (size_t i = 0; i < sizeof rows / sizeof rows[0]; i++) {
-        if (!strcasestr(rows[i].name, filter))
-            continue;
-        if (!matched++) {
-            printf("\n256 MiB between two vendors; its speed is over the slower leg's. The paced "
-                   "devices move no data,\nand only take the time of %d GB/s. A simulator and PoCL "
-                   "copy with the host's cores.\n",
-                   PACED_GB_PER_SECOND);
-            printf("%-28s %10s %5s %10s %10s %10s %7s  %-12s %7s  %s\n", "", "staged", "", "read",
-                   "write", "both", "speed", "target", "staging", "at most");
-        }
-        run_row(&rows[i], samples);
-    }
-    return matched;
+    for (int i = 0; i < COUNT_OF(rows); i++)
+        if (strcasestr(rows[i].name, filter))
+            run_row(&rows[i], samples);
 }

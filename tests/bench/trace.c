@@ -1,7 +1,7 @@
 /* What a trace adds to a command on the CPU device. A sample ends only when its records are in the
  * file, and one that was dropped ends the benchmark. */
-#include "bench.h"
 #include "bench_kernels.h"
+#include "sections.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -93,35 +93,25 @@ static void compare(const char *name, int sync_each, int samples)
     unlink(path);
     close(descriptor);
 
-    const struct contender contenders[2] = {{"traced", run_traced}, {"plain", run_plain}};
-    struct timing timings[2];
-    measure(contenders, &(struct workload){.count = COMMANDS, .sync_each = sync_each}, samples,
-            timings);
-    double added = timings[0].median - timings[1].median;
-    printf("%-28s", name);
-    print_comparison(timings, contenders[1].name, 0, true);
-    printf("  +%.0f ns, +%.0f ns of CPU time", added,
-           sides[0].cpu_ns / sides[0].count - sides[1].cpu_ns / sides[1].count);
-    if (sync_each > 1)
-        printf("; %d ns %s", TARGET_NS, added <= TARGET_NS ? "met" : "missed");
-    putchar('\n');
+    const struct contender contenders[2] = {{"traced", run_traced}, {"untraced", run_plain}};
+    struct result result = {name, .relation = ADDED, .target = sync_each > 1 ? TARGET_NS : 0};
+    measure(&result, contenders, 2, &(struct workload){.count = COMMANDS, .sync_each = sync_each},
+            samples);
+    snprintf(result.note, sizeof result.note, "%+.0f ns of CPU time",
+             sides[0].cpu_ns / sides[0].count - sides[1].cpu_ns / sides[1].count);
+    report(&result);
     close_side(&sides[0]);
     close_side(&sides[1]);
 }
 
-int trace_run(int samples, const char *filter)
+void trace_run(int samples, const char *filter)
 {
     static const struct {
         const char *name;
         int sync_each;
     } rows[] = {{"traced launch, 2000 queued", 2000}, {"traced launch + sync", 1}};
-    int matched = 0;
-    for (size_t i = 0; i < sizeof rows / sizeof rows[0]; i++) {
-        if (!strcasestr(rows[i].name, filter))
-            continue;
-        if (!matched++)
-            puts("\nA trace on the CPU device, written to a file, for each empty launch");
-        compare(rows[i].name, rows[i].sync_each, samples);
-    }
-    return matched;
+    report_section("A trace on the CPU device, written to a file, for each empty launch");
+    for (int i = 0; i < COUNT_OF(rows); i++)
+        if (strcasestr(rows[i].name, filter))
+            compare(rows[i].name, rows[i].sync_each, samples);
 }

@@ -2,7 +2,7 @@
  * nothing.
  *
  * There are 32 variants: eight tilings, as a tuner leaves them, each at four levels of hints. */
-#include "bench.h"
+#include "sections.h"
 
 #include <axle/triton.h>
 
@@ -128,11 +128,12 @@ static void launch_plain(const struct workload *workload)
     CHECK(axle_stream_sync(stream, AXLE_FOREVER));
 }
 
-int triton_run(int samples, const char *filter)
+void triton_run(int samples, const char *filter)
 {
-    const char *name = "triton: 32 variants, 13 args";
-    if (!strcasestr(name, filter))
-        return 0;
+    struct result choice = {"triton: check and choose", .limit = TARGET_NS};
+    struct result whole = {"triton: the whole launch", .relation = COST};
+    if (!strcasestr(choice.name, filter) && !strcasestr(whole.name, filter))
+        return;
     axle_runtime *runtime;
     axle_device *device;
     axle_module *module;
@@ -147,22 +148,15 @@ int triton_run(int samples, const char *filter)
     make_calls();
 
     struct workload workload = {.count = 100000};
-    struct timing timings[2];
-    measure((struct contender[]){{"choose", choose}, {"choose", choose}}, &workload, samples,
-            timings);
-    printf("\n%s, on a driver that does nothing\n", name);
-    printf("%-28s %7.1f ns +-%2.0f%%  %d ns %s\n", "check and choose", timings[0].median,
-           50 * (timings[0].high - timings[0].low) / timings[0].median, TARGET_NS,
-           timings[0].median <= TARGET_NS ? "met" : "missed");
-    measure((struct contender[]){{"triton", launch}, {"plain", launch_plain}}, &workload, samples,
-            timings);
-    printf("%-28s", "the whole launch");
-    print_comparison(timings, "plain", 0, true);
-    putchar('\n');
+    report_section("Triton with 32 variants and 13 arguments, on a driver that does nothing");
+    measure(&choice, &(struct contender){"Axle", choose}, 1, &workload, samples);
+    report(&choice);
+    measure(&whole, (struct contender[]){{"Axle", launch}, {"a plain launch", launch_plain}}, 2,
+            &workload, samples);
+    report(&whole);
 
     axle_triton_release(kernel);
     axle_module_release(module);
     axle_stream_release(stream);
     axle_runtime_release(runtime);
-    return 1;
 }

@@ -1,6 +1,7 @@
-#include "bench.h"
+/* The CPU device. */
 #include "bench_kernels.h"
 #include "heat/heat.h"
+#include "sides.h"
 
 static axle_runtime *runtime;
 static axle_device *device;
@@ -55,21 +56,40 @@ const char *axle_side_target(void)
     return heat_info.target;
 }
 
-void *axle_side_allocate(size_t size)
+void axle_side_allocate(struct workload *workload, size_t size)
 {
-    void *pointer;
-    CHECK(axle_memory_alloc(device, size, AXLE_MEMORY_SHARED, &pointer));
-    return pointer;
+    for (int i = 0; i < 2; i++) {
+        CHECK(axle_memory_alloc(device, size, AXLE_MEMORY_SHARED, &workload->buffers[i]));
+        fill_cells(workload->buffers[i], size / sizeof(float));
+    }
 }
 
-void axle_side_free(void *pointer)
+void axle_side_free(const struct workload *workload)
 {
-    CHECK(axle_memory_free(device, pointer));
+    for (int i = 0; i < 2; i++)
+        CHECK(axle_memory_free(device, workload->buffers[i]));
 }
 
 static void finish(void)
 {
     CHECK(axle_stream_sync(streams[0], AXLE_FOREVER));
+}
+
+void axle_side_first_result(void)
+{
+    axle_launch launch = {sizeof launch, .grid = {1, 1, 1}, .block = {1, 1, 1}};
+    axle_kernel *store;
+    int *result;
+    int value = 42;
+    CHECK(axle_module_kernel(module, "store", &store));
+    CHECK(axle_memory_alloc(device, sizeof *result, AXLE_MEMORY_SHARED, (void **)&result));
+    *result = 0;
+    axle_arg args[] = {AXLE_ARG_OUT(result), AXLE_ARG(value)};
+    CHECK(axle_stream_launch(streams[0], store, &launch, args, 2));
+    finish();
+    if (*result != value)
+        give_up("the first result", "it is wrong");
+    CHECK(axle_memory_free(device, result));
 }
 
 void axle_side_empty(const struct workload *workload)

@@ -1,5 +1,5 @@
 /* PoCL through Axle's backend, with the work of with_opencl.c. */
-#include "bench.h"
+#include "sides.h"
 
 #include <string.h>
 
@@ -25,8 +25,8 @@ const char *backend_side_open(void)
 {
     CHECK(axle_runtime_create(NULL, &runtime));
     const char *driver = find_pocl();
-    axle_image image = {sizeof image, .format = "opencl-c", .data = POCL_SOURCE,
-                        .size = sizeof POCL_SOURCE};
+    axle_image image = {sizeof image, .format = "opencl-c", .data = OPENCL_SOURCE,
+                        .size = sizeof OPENCL_SOURCE};
     CHECK(axle_stream_create(device, NULL, &stream));
     CHECK(axle_module_load(device, &image, 1, &module));
     CHECK(axle_module_kernel(module, "empty", &empty));

@@ -1,6 +1,7 @@
-/* PoCL through plain OpenCL calls, with nothing that it does not need: no profiling, no flush, and
- * events only for a hop. */
-#include "bench.h"
+/* Plain OpenCL calls, with nothing that a runtime does not need: no profiling, no flush, and events
+ * only for a hop. */
+#include "heat/heat.h"
+#include "sides.h"
 
 #define CL_TARGET_OPENCL_VERSION 200
 #include <CL/cl.h>
@@ -8,10 +9,12 @@
 #include <stdio.h>
 #include <string.h>
 
+static cl_platform_id platform;
+static cl_device_id device;
 static cl_context context;
 static cl_command_queue queues[2];
 static cl_program program;
-static cl_kernel empty, store;
+static cl_kernel empty, store, heat;
 static cl_mem memory[2];
 
 static void check(cl_int code, const char *call)
@@ -25,64 +28,102 @@ static void check(cl_int code, const char *call)
 
 #define CHECK_CL(call) check(call, #call)
 
-static cl_device_id find_pocl(char *version, size_t size)
+static bool find_cpu(const char *wanted)
 {
     cl_platform_id platforms[16];
     cl_uint count = 0;
     clGetPlatformIDs(16, platforms, &count);
     for (cl_uint i = 0; i < count && i < 16; i++) {
-        cl_device_id device;
-        if (clGetPlatformInfo(platforms[i], CL_PLATFORM_VERSION, size, version, NULL) ==
-                CL_SUCCESS &&
-            strstr(version, "PoCL") &&
-            clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_CPU, 1, &device, NULL) == CL_SUCCESS)
-            return device;
+        char version[512] = "";
+        platform = platforms[i];
+        clGetPlatformInfo(platform, CL_PLATFORM_VERSION, sizeof version, version, NULL);
+        if (strstr(version, wanted) &&
+            clGetDeviceIDs(platform, CL_DEVICE_TYPE_CPU, 1, &device, NULL) == CL_SUCCESS)
+            return true;
     }
-    return NULL;
+    return false;
 }
 
-const char *pocl_side_open(void)
+static cl_command_queue make_queue(void)
 {
-    static char version[512];
-    cl_device_id device = find_pocl(version, sizeof version);
-    if (!device)
-        return NULL;
-    const char *source = POCL_SOURCE;
+    cl_int code;
+    cl_command_queue queue = clCreateCommandQueueWithProperties(context, device, NULL, &code);
+    check(code, "clCreateCommandQueueWithProperties");
+    return queue;
+}
+
+bool opencl_side_open(const char *version)
+{
+    if (!find_cpu(version))
+        return false;
     cl_int code;
     context = clCreateContext(NULL, 1, &device, NULL, NULL, &code);
     check(code, "clCreateContext");
-    for (int i = 0; i < 2; i++) {
-        queues[i] = clCreateCommandQueueWithProperties(context, device, NULL, &code);
-        check(code, "clCreateCommandQueueWithProperties");
-    }
+    queues[0] = make_queue();
+    return true;
+}
+
+void opencl_side_describe(char name[32], char version[256])
+{
+    char vendor[128], driver[128];
+    cl_uint threads;
+    CHECK_CL(clGetPlatformInfo(platform, CL_PLATFORM_VENDOR, sizeof vendor, vendor, NULL));
+    CHECK_CL(clGetDeviceInfo(device, CL_DRIVER_VERSION, sizeof driver, driver, NULL));
+    CHECK_CL(clGetDeviceInfo(device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof threads, &threads, NULL));
+    snprintf(version, 256, "%s, with %u threads", driver, threads);
+    if (strcasestr(vendor, "pocl"))
+        snprintf(name, 32, "PoCL %.*s", (int)strspn(driver, "0123456789."), driver);
+    else
+        snprintf(name, 32, "%.*s OpenCL", (int)strcspn(vendor, " ("), vendor);
+}
+
+static cl_kernel make_kernel(const char *name)
+{
+    cl_int code;
+    cl_kernel kernel = clCreateKernel(program, name, &code);
+    check(code, "clCreateKernel");
+    return kernel;
+}
+
+void opencl_side_prepare(size_t size)
+{
+    const char *source = OPENCL_SOURCE;
+    cl_int code;
+    queues[1] = make_queue();
     program = clCreateProgramWithSource(context, 1, &source, NULL, &code);
     check(code, "clCreateProgramWithSource");
     CHECK_CL(clBuildProgram(program, 1, &device, NULL, NULL, NULL));
-    empty = clCreateKernel(program, "empty", &code);
-    check(code, "clCreateKernel");
-    store = clCreateKernel(program, "store", &code);
-    check(code, "clCreateKernel");
-
-    char *name = strstr(version, "PoCL");
-    char *details = strstr(name, "  ");
-    if (details)
-        *details = '\0';
-    return name;
+    empty = make_kernel("empty");
+    store = make_kernel("store");
+    heat = make_kernel("heat_step");
+    for (int i = 0; i < 2; i++) {
+        memory[i] = clCreateBuffer(context, CL_MEM_READ_WRITE, size, NULL, &code);
+        check(code, "clCreateBuffer");
+        float *cells = clEnqueueMapBuffer(queues[0], memory[i], CL_TRUE, CL_MAP_WRITE, 0, size, 0,
+                                          NULL, NULL, &code);
+        check(code, "clEnqueueMapBuffer");
+        fill_cells(cells, size / sizeof *cells);
+        CHECK_CL(clEnqueueUnmapMemObject(queues[0], memory[i], cells, 0, NULL, NULL));
+    }
+    CHECK_CL(clFinish(queues[0]));
 }
 
-void pocl_side_close(void)
+void opencl_side_close(void)
 {
-    for (int i = 0; i < 2 && memory[i]; i++)
-        clReleaseMemObject(memory[i]);
-    clReleaseKernel(store);
-    clReleaseKernel(empty);
-    clReleaseProgram(program);
-    clReleaseCommandQueue(queues[1]);
+    if (program) {
+        clReleaseMemObject(memory[1]);
+        clReleaseMemObject(memory[0]);
+        clReleaseKernel(heat);
+        clReleaseKernel(store);
+        clReleaseKernel(empty);
+        clReleaseProgram(program);
+        clReleaseCommandQueue(queues[1]);
+    }
     clReleaseCommandQueue(queues[0]);
     clReleaseContext(context);
 }
 
-void pocl_side_empty(const struct workload *workload)
+void opencl_side_empty(const struct workload *workload)
 {
     size_t global = (size_t)workload->size;
     size_t local = 1;
@@ -94,7 +135,7 @@ void pocl_side_empty(const struct workload *workload)
     }
 }
 
-void pocl_side_hop(const struct workload *workload)
+void opencl_side_hop(const struct workload *workload)
 {
     size_t one = 1;
     cl_event last = NULL;
@@ -111,18 +152,23 @@ void pocl_side_hop(const struct workload *workload)
     clReleaseEvent(last);
 }
 
-void pocl_side_allocate(void)
+/* The runtime chooses the size of a group. */
+void opencl_side_heat(const struct workload *workload)
 {
-    for (int i = 0; i < 2; i++) {
-        cl_int code;
-        memory[i] = clCreateBuffer(context, CL_MEM_READ_WRITE, LARGE_BYTES, NULL, &code);
-        check(code, "clCreateBuffer");
-        CHECK_CL(clEnqueueFillBuffer(queues[0], memory[i], "x", 1, 0, LARGE_BYTES, 0, NULL, NULL));
+    size_t inside[] = {(size_t)workload->size - 2, (size_t)workload->size - 2};
+    float rate = HEAT_RATE;
+    CHECK_CL(clSetKernelArg(heat, 2, sizeof workload->size, &workload->size));
+    CHECK_CL(clSetKernelArg(heat, 3, sizeof rate, &rate));
+    for (int i = 0; i < workload->count; i++) {
+        CHECK_CL(clSetKernelArg(heat, 0, sizeof(cl_mem), &memory[i % 2]));
+        CHECK_CL(clSetKernelArg(heat, 1, sizeof(cl_mem), &memory[1 - i % 2]));
+        CHECK_CL(clEnqueueNDRangeKernel(queues[0], heat, 2, NULL, inside, NULL, 0, NULL, NULL));
+        if ((i + 1) % workload->sync_each == 0)
+            CHECK_CL(clFinish(queues[0]));
     }
-    CHECK_CL(clFinish(queues[0]));
 }
 
-void pocl_side_store(const struct workload *workload)
+void opencl_side_store(const struct workload *workload)
 {
     size_t global = (size_t)workload->size;
     size_t local = 1;
@@ -137,19 +183,19 @@ void pocl_side_store(const struct workload *workload)
     }
 }
 
-void pocl_side_upload(const struct workload *workload)
+void opencl_side_upload(const struct workload *workload)
 {
     CHECK_CL(clEnqueueWriteBuffer(queues[0], memory[0], CL_TRUE, 0, (size_t)workload->size,
                                   HOST_END(workload, 0), 0, NULL, NULL));
 }
 
-void pocl_side_download(const struct workload *workload)
+void opencl_side_download(const struct workload *workload)
 {
     CHECK_CL(clEnqueueReadBuffer(queues[0], memory[0], CL_TRUE, 0, (size_t)workload->size,
                                  HOST_END(workload, 1), 0, NULL, NULL));
 }
 
-void pocl_side_copy(const struct workload *workload)
+void opencl_side_copy(const struct workload *workload)
 {
     CHECK_CL(clEnqueueCopyBuffer(queues[0], memory[0], memory[1], 0, 0, (size_t)workload->size, 0,
                                  NULL, NULL));

@@ -30,5 +30,7 @@ refuses . axle-conformance --device cpu --filter 'matches nothing'
 refuses 'from 3 to' heat --size 2
 refuses 'The devices are cpu:0' heat --device tpu
 prints 'cpu:0 .* ok' heat --size 3 --steps 0 --plates 1
-prints 'empty launch \+ sync .* PoCL .*x ' axle-bench --samples 1 --filter 'launch + sync'
+prints 'hop to the other .* PoCL .*x' axle-bench --samples 1 --filter 'hop to the' --json bench.json
+prints true jq '.rows as [$hop] | ($hop.peers | min_by(.median)) as $best | (.peers | has($best.name))
+    and $best.targets == [{at_least: 5, met: ($best.median >= 5 * $hop.axle.median)}]' bench.json
 prints 'opencl: 2 args.* raw .*x ' axle-bench --samples 1 --filter 'opencl: 2 args'

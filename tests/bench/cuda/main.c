@@ -10,8 +10,7 @@
 
 enum {
     SMALL = 4 << 10,
-    LARGE = 64 << 20,
-    EXIT_NO_GPU = 77
+    LARGE = 64 << 20
 };
 
 /* Batches are short, since a full queue would make the host wait and so hide what its calls cost.
@@ -36,7 +35,7 @@ static const struct comparison {
 #define COMPARISONS (sizeof comparisons / sizeof comparisons[0])
 
 struct options {
-    const char *device, *filter;
+    const char *device, *filter, *json_path;
     int samples;
     bool smoke;
 };
@@ -55,12 +54,6 @@ static void run_cuda(const struct workload *workload)
     through_cuda_run((const struct job *)workload);
 }
 
-static void print_timing(struct timing timing)
-{
-    printf(" %10.3f us +-%4.1f%%", timing.median / 1e3,
-           50 * (timing.high - timing.low) / timing.median);
-}
-
 static bool meets_target(const struct comparison *comparison, const struct options *options,
                          const struct shared *shared, bool has_context)
 {
@@ -72,31 +65,25 @@ static bool meets_target(const struct comparison *comparison, const struct optio
                        .buffers = {shared->buffers[0], shared->buffers[1]}},
                       comparison->operation,
                       has_context};
-    struct timing timings[2];
-    printf("%-33s", comparison->name);
-    fflush(stdout);
-    measure(sides, &job.workload, options->samples, timings);
-    double ratio = timings[0].median / timings[1].median;
-    print_timing(timings[0]);
-    print_timing(timings[1]);
-    printf(" %7.3fx  %s\n", ratio, ratio <= TARGET ? "met" : "missed");
-    return ratio <= TARGET;
+    struct result result = {comparison->name, .relation = COST, .target = TARGET,
+                            .has_rivals = true};
+    measure(&result, sides, 2, &job.workload, options->samples);
+    return report(&result);
 }
 
 static void run(const struct options *options)
 {
     struct shared shared;
+    report_open(options->json_path, options->samples);
+    report_section("Beside the CUDA Runtime");
     through_axle_open(options->device, LARGE, &shared);
     through_axle_adopt(through_cuda_open(&shared));
     context_open();
-    printf("Medians of %d samples, +- half the range between the quartiles\n", options->samples);
-    printf("Target: Axle takes at most %.2fx the time\n", TARGET);
 
     int made = 0, met = 0;
     for (int has_context = 1; has_context >= 0; has_context--) {
-        printf("\n%-33s %13s %21s %16s\n",
-               has_context ? "Axle's thread has the context" : "Axle's thread has no context",
-               "Axle", "CUDA Runtime", "ratio");
+        if (!has_context)
+            report_section("Beside the CUDA Runtime, from a thread with no context current");
         for (size_t i = 0; i < COMPARISONS; i++) {
             if (!strcasestr(comparisons[i].name, options->filter))
                 continue;
@@ -108,6 +95,7 @@ static void run(const struct options *options)
            options->smoke ? ", in a smoke test whose figures mean nothing" : "");
     through_axle_close();
     through_cuda_close();
+    report_close();
 }
 
 static bool any_matches(const char *filter)
@@ -120,10 +108,12 @@ static bool any_matches(const char *filter)
 
 static int usage(FILE *to, int status)
 {
-    fputs("usage: axle-bench-cuda [--device NAME] [--samples N] [--filter TEXT] [--smoke]\n"
+    fputs("usage: axle-bench-cuda [--device NAME] [--samples N] [--filter TEXT] [--json FILE] "
+          "[--smoke]\n"
           "  --device   one of the backends cuda and cudart (cuda:0)\n"
           "  --samples  for each side of each comparison, 1 to 1000 (21)\n"
           "  --filter   only the comparisons with TEXT in their name\n"
+          "  --json     write the results there too\n"
           "  --smoke    one short sample of each, only to see that they run\n",
           to);
     return status;
@@ -131,10 +121,13 @@ static int usage(FILE *to, int status)
 
 int main(int argc, char **argv)
 {
-    static const struct option known[] = {
-        {"device", required_argument, NULL, 'd'}, {"samples", required_argument, NULL, 's'},
-        {"filter", required_argument, NULL, 'f'}, {"smoke", no_argument, NULL, 'k'},
-        {"help", no_argument, NULL, 'h'},         {0}};
+    static const struct option known[] = {{"device", required_argument, NULL, 'd'},
+                                          {"samples", required_argument, NULL, 's'},
+                                          {"filter", required_argument, NULL, 'f'},
+                                          {"smoke", no_argument, NULL, 'k'},
+                                          {"json", required_argument, NULL, 'j'},
+                                          {"help", no_argument, NULL, 'h'},
+                                          {0}};
     struct options options = {.device = "cuda", .filter = ""};
     long samples = 21;
     char *rest = "";
@@ -145,6 +138,8 @@ int main(int argc, char **argv)
             samples = strtol(optarg, &rest, 10);
         else if (option == 'f')
             options.filter = optarg;
+        else if (option == 'j')
+            options.json_path = optarg;
         else if (option == 'k')
             options.smoke = true;
         else

@@ -33,7 +33,7 @@ struct shared {
     void *buffers[2];
 };
 
-/* with_axle.c. Opening prints the device. */
+/* with_axle.c. Opening reports the device. */
 void through_axle_open(const char *device, size_t buffer_size, struct shared *out);
 void through_axle_adopt(void *native_stream);
 void through_axle_run(const struct job *job);

@@ -44,8 +44,10 @@ void through_axle_open(const char *name, size_t buffer_size, struct shared *out)
     memset(out->buffers[ON_HOST], 'x', buffer_size);
     out->ordinal = native.ordinal;
     out->image = chosen_image();
-    printf("%s, %s, %s; %s for %s\n", info.name, info.description, info.driver, out->image->format,
-           out->image->target);
+    char text[512];
+    snprintf(text, sizeof text, "%s, %s, %s; %s for %s", info.name, info.description, info.driver,
+             out->image->format, out->image->target);
+    report_fact("gpu", text);
 }
 
 void through_axle_adopt(void *native_stream)

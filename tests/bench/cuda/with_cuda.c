@@ -2,6 +2,7 @@
 #include "sides.h"
 
 #include <cuda_runtime_api.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -38,6 +39,11 @@ void *through_cuda_open(const struct shared *shared)
     CHECK_CUDA(cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
     CHECK_CUDA(cudaLibraryLoadData(&library, code, NULL, NULL, 0, NULL, NULL, 0));
     CHECK_CUDA(cudaLibraryGetKernel(&empty, library, "empty"));
+    int number;
+    char version[32];
+    CHECK_CUDA(cudaRuntimeGetVersion(&number));
+    snprintf(version, sizeof version, "%d.%d", number / 1000, number % 1000 / 10);
+    report_peer("CUDA Runtime", version);
     return streams[0];
 }
 
