@@ -35,9 +35,13 @@ nothing more. Any other device needs its vendor's driver, which is loaded
 only when it is used.")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake (>= 3.21), libze1, ocl-icd-libopencl1 | libopencl1, python3")
-set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
-set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY >=)
-set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${CMAKE_CURRENT_LIST_DIR}/debian/triggers)
+# What a package that links to these must depend on. CPack's own list warns about every plugin.
+file(CONFIGURE OUTPUT debian/shlibs CONTENT "\
+libaxle 1 axle (>= ${PROJECT_VERSION})
+libaxle-dlpack 1 axle (>= ${PROJECT_VERSION})
+libaxle-triton 1 axle (>= ${PROJECT_VERSION})
+")
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_BINARY_DIR}/debian/shlibs)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
-set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/debian/Copyright.cmake)
+set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/DebianCopyright.cmake)
 include(CPack)

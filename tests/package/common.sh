@@ -42,6 +42,7 @@ skip() {
 # pack GENERATOR: makes that package in the working directory.
 pack() {
     cpack --config "$build_dir/CPackConfig.cmake" -G "$1" -B . >pack.log 2>&1 || fail "$(cat pack.log)"
+    ! grep -A 2 Warning pack.log || fail "cpack warns"
 }
 
 # Installs what the packages hold and then moves it to $prefix, whose name has a space.

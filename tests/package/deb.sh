@@ -19,7 +19,13 @@ fi
 
 dpkg-deb --extract "$deb" root
 [[ -s root/usr/share/doc/axle/copyright ]] || fail "the package has no licence"
+for library in root/usr/lib*/lib*.so.*; do
+    name=${library##*/}
+    prints "^${name/.so./ } axle " dpkg-deb --info "$deb" shlibs
+done
 prints '^cpu:0 ' root/usr/bin/axle info
+prints '^usage' env -u PYTHONDONTWRITEBYTECODE root/usr/bin/axle-triton-export --help
+[[ -z $(find root -name __pycache__) ]] || fail "removing the package would leave files behind"
 
 # As on Debian, /lib is a link to /usr/lib, and CMake may come upon the package through that.
 ln -s usr/lib root/lib

@@ -6,6 +6,7 @@
 #include <axle/tvm_ffi.h>
 
 AXLE_API axle_status register_axpy(const char *name);
+AXLE_API axle_status register_as_in_manual(void);
 AXLE_API axle_status register_echo(const char *name, const void *library, size_t library_size,
                                    uint32_t type, uint32_t size);
 AXLE_API axle_status register_triton(const char *name, const char *folder);
@@ -35,6 +36,25 @@ static axle_status register_kernel(const char *name, const axle_image *images, u
 axle_status register_axpy(const char *name)
 {
     return register_kernel(name, ffi_kernels_images, ffi_kernels_image_count, "axpy", 1024, 0);
+}
+
+axle_status register_as_in_manual(void)
+{
+    axle_runtime *runtime = NULL;
+    axle_device *device;
+    axle_module *module = NULL;
+    axle_kernel *kernel;
+    int failed = open_cpu(&runtime, &device) ||
+                 axle_module_load(device, ffi_kernels_images, ffi_kernels_image_count, &module) ||
+                 axle_module_kernel(module, "axpy", &kernel);
+    if (!failed) {
+        axle_launch launch = {sizeof launch, .grid = {1, 1, 1}, .block = {256, 1, 1}};
+        axle_tvm_options options = {sizeof options, .grid_args = 1};
+        failed = axle_tvm_register("my.axpy", kernel, &launch, &options);
+    }
+    axle_module_release(module);
+    axle_runtime_release(runtime);
+    return failed;
 }
 
 axle_status register_echo(const char *name, const void *library, size_t library_size, uint32_t type,

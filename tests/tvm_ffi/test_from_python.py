@@ -104,6 +104,15 @@ def test_result_is_there_when_the_call_returns(axpy, wrap):
     np.testing.assert_array_equal(y, 1 + x / 2)
 
 
+def test_the_manuals_call_runs():
+    manual = (Path(__file__).parents[2] / "docs" / "tvm-ffi.md").read_text()
+    x, y = ramp(1000), np.ones(1000, np.float32)
+    assert registrar.register_as_in_manual() == 0
+    code = manual.split("```python\n")[1].split("```")[0]
+    exec(code, {"tvm_ffi": tvm_ffi, "x": x, "y": y, "n": 1000})
+    np.testing.assert_array_equal(y, 1 + 2 * x)
+
+
 def test_strides_that_do_not_matter_are_taken(axpy):
     y = np.zeros(4, np.float32)
     axpy(1, ramp(8).reshape(2, 4)[::2], y, 4, None)
