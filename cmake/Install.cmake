@@ -17,7 +17,7 @@ set(conformance_sources ${CMAKE_INSTALL_DATADIR}/axle/conformance)
 configure_package_config_file(cmake/AxleConfig.cmake.in AxleConfig.cmake
   INSTALL_DESTINATION ${package_dir} PATH_VARS conformance_program conformance_sources
   NO_SET_AND_CHECK_MACRO NO_CHECK_REQUIRED_COMPONENTS_MACRO)
-write_basic_package_version_file(AxleConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+write_basic_package_version_file(AxleConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES
   ${PROJECT_BINARY_DIR}/AxleConfig.cmake ${PROJECT_BINARY_DIR}/AxleConfigVersion.cmake
   cmake/AxleBackend.cmake cmake/AxleKernels.cmake cmake/AxleEmbed.cmake cmake/kernels.h.in

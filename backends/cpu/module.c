@@ -6,6 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    MOST_STRUCT_SIZE = 4096 /* a larger one was never set, and must not be read up to */
+};
+
 struct module {
     void *library;
     const struct cpu_format *format;
@@ -76,9 +80,15 @@ static axle_status read_signature(void *library, const char *name, axle_backend_
     if (!signature)
         return AXLE_OK;
     if (signature->struct_size < offsetof(axle_signature, params) + sizeof(void *) ||
-        signature->param_count > AXLE_MAX_ARGS || !signature->params)
+        signature->struct_size > MOST_STRUCT_SIZE || signature->param_count > AXLE_MAX_ARGS ||
+        !signature->params)
         return cpu_core->fail(AXLE_ERROR_BAD_IMAGE, "axle_signature_of_%s is no axle_signature",
                               name);
+    for (size_t i = sizeof *signature; i < signature->struct_size; i++)
+        if (((const char *)signature)[i])
+            return cpu_core->fail(AXLE_ERROR_UNSUPPORTED,
+                                  "axle_signature_of_%s has a field that this Axle does not know",
+                                  name);
     out->params = signature->params;
     out->param_count = signature->param_count;
     return AXLE_OK;

@@ -16,19 +16,20 @@ const char *nvidia_imitator(void *library, const char *path)
     return strstr(path, "/dtk/") || strstr(path, "/dtk-") ? "Hygon" : NULL;
 }
 
-bool nvidia_device_is_ppu(const struct vendor_device *device)
+bool nvidia_device_is_ppu(const struct axle_vendor_device *device)
 {
     return strncmp(device->name, "PPU", 3) == 0;
 }
 
-void nvidia_describe(struct vendor_device *device, const char *library, bool genuine)
+void nvidia_describe(struct axle_vendor_device *device, const char *library, bool genuine)
 {
     snprintf(device->driver, sizeof device->driver, "%s %d.%d", library, device->version / 1000,
              device->version % 1000 / 10);
     device->trusts_virtual_memory = genuine;
     if (genuine)
         snprintf(device->target, sizeof device->target, "sm_%d%d",
-                 device->attributes[ATTRIBUTE_MAJOR], device->attributes[ATTRIBUTE_MINOR]);
+                 device->attributes[AXLE_ATTRIBUTE_MAJOR],
+                 device->attributes[AXLE_ATTRIBUTE_MINOR]);
 }
 
 /* "sm_90a" is 90 with the suffix 'a'. 0 if it is no such name. */
@@ -45,7 +46,7 @@ static unsigned long read_target(const char *target, char *out_suffix)
 
 /* Machine code runs within its major version, and PTX on all later ones. The suffix 'a' ties either
  * to one version, and 'f' to the major one. An image with no target comes last. */
-uint32_t nvidia_image_rank(const struct vendor_device *device, const axle_image *image)
+uint32_t nvidia_image_rank(const struct axle_vendor_device *device, const axle_image *image)
 {
     bool is_cubin = strcmp(image->format, "cubin") == 0;
     uint32_t kind = is_cubin ? 3 : strcmp(image->format, "fatbin") == 0 ? 2 : 1;

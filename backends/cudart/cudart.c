@@ -4,13 +4,14 @@
 
 static bool driver_fits(void *driver, const char *path)
 {
-    return nvidia_imitator(driver, path) == nvidia_imitator(engine_handle, engine_path);
+    return nvidia_imitator(driver, path) == nvidia_imitator(axle_engine_handle, axle_engine_path);
 }
 
-static axle_status describe(struct vendor_device *device)
+static axle_status describe(struct axle_vendor_device *device)
 {
-    const char *company =
-        nvidia_device_is_ppu(device) ? "T-Head" : nvidia_imitator(engine_handle, engine_path);
+    const char *company = nvidia_device_is_ppu(device)
+                              ? "T-Head"
+                              : nvidia_imitator(axle_engine_handle, axle_engine_path);
     if (company)
         device->about.vendor = company;
     /* With no target, another vendor's device takes none of the images built for NVIDIA's. */
@@ -18,10 +19,10 @@ static axle_status describe(struct vendor_device *device)
     return AXLE_OK;
 }
 
-const struct vendor vendor = {
+const struct axle_vendor axle_vendor = {
     .name = "cudart",
     .company = "NVIDIA",
-    .shape = SHAPE_RUNTIME,
+    .shape = AXLE_SHAPE_RUNTIME,
     .setting = "AXLE_CUDART_LIBRARY",
     .root_variables = "CUDA_HOME CUDA_PATH",
     .default_root = "/usr/local/cuda",
@@ -41,7 +42,9 @@ const struct vendor vendor = {
              .driver_file = "libcuda.so.1",
              .driver_prefix = "ixdrv"},
         },
-    .attributes = cuda_attributes,
+    .names = {[AXLE_CALL_DeviceGetPciBusId] = "DeviceGetPCIBusId"},
+    .driver_names = {[AXLE_CALL_DeviceGetUuid] = "DeviceGetUuid_v2"},
+    .attributes = axle_cuda_attributes,
     .image_formats = "cubin fatbin ptx",
     .backend_flags = AXLE_BACKEND_ONLY_BY_NAME,
     .device_flags = AXLE_BACKEND_DEVICE_PEER_EVENTS,

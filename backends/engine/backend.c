@@ -8,7 +8,7 @@ struct state {
     uint32_t count;
 };
 
-const axle_core *engine_core;
+const axle_core *axle_engine_core;
 
 static void close_backend(void *pointer)
 {
@@ -29,13 +29,13 @@ static axle_status count_devices(int *out)
         TRY(library_open());
         TRY(bind_library());
     }
-    axle_status status = vendor.shape == SHAPE_DRIVER ? CALL(Init, 0) : AXLE_OK;
+    axle_status status = axle_vendor.shape == AXLE_SHAPE_DRIVER ? CALL(Init, 0) : AXLE_OK;
     if (status == AXLE_OK)
         status = CALL(GetDeviceCount, out);
     if (status != AXLE_OK)
-        return FAIL(status, "%s: %s", engine_path, engine_core->last_error());
+        return FAIL(status, "%s: %s", axle_engine_path, axle_engine_core->last_error());
     if (*out <= 0)
-        return FAIL(AXLE_ERROR_NOT_FOUND, "%s has no device", engine_path);
+        return FAIL(AXLE_ERROR_NOT_FOUND, "%s has no device", axle_engine_path);
     if (!bound)
         bind_driver();
     bound = true;
@@ -54,9 +54,9 @@ static axle_status add_device(struct state *state, axle_log *log, int ordinal, i
         state->devices[state->count++] = device;
         return AXLE_OK;
     }
-    engine_core->fail(AXLE_ERROR_NOT_FOUND, "%s: skipped device %d (%s): %s", engine_path, ordinal,
-                      device->known.name, engine_core->last_error());
-    engine_core->log(log, AXLE_LOG_WARNING, "%s", engine_core->last_error());
+    axle_engine_core->fail(AXLE_ERROR_NOT_FOUND, "%s: skipped device %d (%s): %s", axle_engine_path,
+                           ordinal, device->known.name, axle_engine_core->last_error());
+    axle_engine_core->log(log, AXLE_LOG_WARNING, "%s", axle_engine_core->last_error());
     free(device);
     return AXLE_OK;
 }
@@ -65,7 +65,7 @@ static axle_status enumerate(axle_log *log, void **out_state, uint32_t *out_coun
 {
     int count = 0;
     TRY(count_devices(&count));
-    engine_core->log(log, AXLE_LOG_INFO, "%s uses %s", vendor.name, engine_path);
+    axle_engine_core->log(log, AXLE_LOG_INFO, "%s uses %s", axle_vendor.name, axle_engine_path);
     struct state *state = calloc(1, sizeof *state);
     if (!state)
         return FAIL_NO_MEMORY();
@@ -146,10 +146,10 @@ static axle_backend table = {
 
 const axle_backend *axle_backend_entry(const axle_core *core)
 {
-    if (!engine_core) { /* other threads may be reading it by now */
-        engine_core = core;
-        table.name = vendor.name;
-        table.flags = vendor.backend_flags;
+    if (!axle_engine_core) { /* other threads may be reading it by now */
+        axle_engine_core = core;
+        table.name = axle_vendor.name;
+        table.flags = axle_vendor.backend_flags;
     }
     return &table;
 }

@@ -10,49 +10,50 @@ struct vendor_calls engine_calls;
 static const struct {
     const char *names[2]; /* by shape */
     void *slot;
-} roles[CALL_COUNT] = {
+} roles[AXLE_CALL_COUNT] = {
 #define DESCRIBE(role, driver_name, runtime_name, ...) \
     {{driver_name, runtime_name}, (void *)&engine_calls.role},
-    VENDOR_CALLS(DESCRIBE)
+    AXLE_VENDOR_CALLS(DESCRIBE)
 #undef DESCRIBE
 };
 
-static char bound_names[CALL_COUNT][WORD_SIZE];
+static char bound_names[AXLE_CALL_COUNT][WORD_SIZE];
 
 /* Each is needed in the shapes that have a name for it. */
-static const enum call required[] = {CALL_Init,
-                                     CALL_GetDeviceCount,
-                                     CALL_DeviceGet,
-                                     CALL_DeviceGetName,
-                                     CALL_GetAttribute,
-                                     CALL_CtxRetain,
-                                     CALL_CtxRelease,
-                                     CALL_CtxGetCurrent,
-                                     CALL_CtxSetCurrent,
-                                     CALL_GetDevice,
-                                     CALL_SetDevice,
-                                     CALL_Malloc,
-                                     CALL_Free,
-                                     CALL_Copy,
-                                     CALL_CopyOfKind,
-                                     CALL_StreamCreate,
-                                     CALL_StreamDestroy,
-                                     CALL_StreamSynchronize,
-                                     CALL_StreamQuery,
-                                     CALL_StreamWaitEvent,
-                                     CALL_EventCreate,
-                                     CALL_EventDestroy,
-                                     CALL_EventRecord,
-                                     CALL_EventQuery,
-                                     CALL_EventSynchronize};
+static const enum axle_call required[] = {AXLE_CALL_Init,
+                                          AXLE_CALL_GetDeviceCount,
+                                          AXLE_CALL_DeviceGet,
+                                          AXLE_CALL_DeviceGetName,
+                                          AXLE_CALL_GetAttribute,
+                                          AXLE_CALL_CtxRetain,
+                                          AXLE_CALL_CtxRelease,
+                                          AXLE_CALL_CtxGetCurrent,
+                                          AXLE_CALL_CtxSetCurrent,
+                                          AXLE_CALL_GetDevice,
+                                          AXLE_CALL_SetDevice,
+                                          AXLE_CALL_Malloc,
+                                          AXLE_CALL_Free,
+                                          AXLE_CALL_Copy,
+                                          AXLE_CALL_CopyOfKind,
+                                          AXLE_CALL_StreamCreate,
+                                          AXLE_CALL_StreamDestroy,
+                                          AXLE_CALL_StreamSynchronize,
+                                          AXLE_CALL_StreamQuery,
+                                          AXLE_CALL_StreamWaitEvent,
+                                          AXLE_CALL_EventCreate,
+                                          AXLE_CALL_EventDestroy,
+                                          AXLE_CALL_EventRecord,
+                                          AXLE_CALL_EventQuery,
+                                          AXLE_CALL_EventSynchronize};
 
-const char *name_in_shape(enum call call, enum shape shape)
+const char *name_in_shape(enum axle_call call, enum axle_shape shape)
 {
-    return vendor.names[call] && shape == vendor.shape ? vendor.names[call]
-                                                       : roles[call].names[shape];
+    const char *own =
+        shape == axle_vendor.shape ? axle_vendor.names[call] : axle_vendor.driver_names[call];
+    return own ? own : roles[call].names[shape];
 }
 
-const char *bound_name(enum call call)
+const char *bound_name(enum axle_call call)
 {
     return bound_names[call];
 }
@@ -71,23 +72,23 @@ static void *find(void *library, const char *prefix, const char *names, char out
 bool library_has_prefix(void *library, const char *prefix)
 {
     char name[WORD_SIZE];
-    return find(library, prefix, name_in_shape(CALL_GetDeviceCount, vendor.shape), name);
+    return find(library, prefix, name_in_shape(AXLE_CALL_GetDeviceCount, axle_vendor.shape), name);
 }
 
-static bool is_bound(enum call call)
+void (*axle_engine_function(enum axle_call call))(void)
 {
-    void *symbol;
-    memcpy(&symbol, roles[call].slot, sizeof symbol);
-    return symbol;
+    void (*function)(void);
+    memcpy((void *)&function, roles[call].slot, sizeof function);
+    return function;
 }
 
-static void bind_call(enum call call, void *library, const char *prefix, enum shape shape)
+static void bind_call(enum axle_call call, void *library, const char *prefix, enum axle_shape shape)
 {
     void *symbol = find(library, prefix, name_in_shape(call, shape), bound_names[call]);
     memcpy(roles[call].slot, &symbol, sizeof symbol);
 }
 
-static bool is_required(enum call call, enum shape shape)
+static bool is_required(enum axle_call call, enum axle_shape shape)
 {
     for (size_t i = 0; i < sizeof required / sizeof required[0]; i++)
         if (required[i] == call)
@@ -97,10 +98,10 @@ static bool is_required(enum call call, enum shape shape)
 
 axle_status bind_library(void)
 {
-    for (enum call call = 0; call < CALL_COUNT; call++) {
-        bind_call(call, engine_handle, engine_library->prefix, vendor.shape);
-        if (!is_bound(call) && is_required(call, vendor.shape))
-            return FAIL(AXLE_ERROR_NOT_FOUND, "%s lacks %s; it may be too old", engine_path,
+    for (enum axle_call call = 0; call < AXLE_CALL_COUNT; call++) {
+        bind_call(call, axle_engine_handle, axle_engine_library->prefix, axle_vendor.shape);
+        if (!axle_engine_function(call) && is_required(call, axle_vendor.shape))
+            return FAIL(AXLE_ERROR_NOT_FOUND, "%s lacks %s; it may be too old", axle_engine_path,
                         bound_names[call]);
     }
     return AXLE_OK;
@@ -110,12 +111,13 @@ axle_status bind_library(void)
 void bind_driver(void)
 {
     void *driver = library_open_driver();
-    const char *prefix = engine_library->driver_prefix;
+    const char *prefix = axle_engine_library->driver_prefix;
     char name[WORD_SIZE];
-    for (enum call call = CALL_CtxRetain; driver && call <= CALL_CtxSetCurrent; call++)
-        if (!find(driver, prefix, name_in_shape(call, SHAPE_DRIVER), name))
+    for (enum axle_call call = AXLE_CALL_CtxRetain; driver && call <= AXLE_CALL_CtxSetCurrent;
+         call++)
+        if (!find(driver, prefix, name_in_shape(call, AXLE_SHAPE_DRIVER), name))
             return;
-    for (enum call call = 0; driver && call < CALL_COUNT; call++)
-        if (!*name_in_shape(call, vendor.shape))
-            bind_call(call, driver, prefix, SHAPE_DRIVER);
+    for (enum axle_call call = 0; driver && call < AXLE_CALL_COUNT; call++)
+        if (!*name_in_shape(call, axle_vendor.shape))
+            bind_call(call, driver, prefix, AXLE_SHAPE_DRIVER);
 }

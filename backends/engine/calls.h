@@ -4,12 +4,15 @@
  *
  * A name follows the vendor's prefix; "" means that the shape has none, and "a b" that either will
  * do. The types are those of types.h, or the vendor's own when a test holds this list against the
- * vendor's header. */
-#ifndef ENGINE_CALLS_H
-#define ENGINE_CALLS_H
+ * vendor's header.
+ *
+ * A call with no name in either shape is made only if the table names it. Every call that is added
+ * after 1.0 is of that kind, since an older table's author could not hold it against the driver. */
+#ifndef AXLE_ENGINE_CALLS_H
+#define AXLE_ENGINE_CALLS_H
 
 /* clang-format off */
-#define VENDOR_CALLS(X) \
+#define AXLE_VENDOR_CALLS(X) \
     /* The library */ \
     X(Init,             "Init",             "",                 vendor_result, (unsigned)) \
     X(GetVersion,       "DriverGetVersion", "RuntimeGetVersion", vendor_result, (int *)) \
@@ -23,6 +26,8 @@
     X(DeviceGetName,    "DeviceGetName",    "",                 vendor_result, (char *, int, int)) \
     X(DeviceTotalMem,   "DeviceTotalMem_v2", "",                vendor_result, (size_t *, int)) \
     X(GetProperties,    "",                 "GetDeviceProperties", vendor_result, (vendor_properties *, int)) \
+    X(DeviceGetUuid,    "",                 "",                 vendor_result, (vendor_uuid *, int)) \
+    X(DeviceGetPciBusId, "",                "",                 vendor_result, (char *, int, int)) \
     X(GetAttribute,     "DeviceGetAttribute", "DeviceGetAttribute", vendor_result, (int *, vendor_attribute, int)) \
     X(CanAccessPeer,    "DeviceCanAccessPeer", "DeviceCanAccessPeer", vendor_result, (int *, int, int)) \
     X(CtxEnablePeer,    "CtxEnablePeerAccess", "",              vendor_result, (vendor_context, unsigned)) \
@@ -94,8 +99,8 @@
     X(FuncGetAttribute, "FuncGetAttribute", "",                 vendor_result, (int *, vendor_function_attribute, vendor_function)) \
     X(FuncSetAttribute, "FuncSetAttribute", "",                 vendor_result, (vendor_function, vendor_function_attribute, int)) \
     X(FuncGetParamInfo, "FuncGetParamInfo", "",                 vendor_result, (vendor_function, size_t, size_t *, size_t *)) \
-    X(Launch,           "LaunchKernel",     "",                 vendor_result, (VENDOR_LAUNCH, void **)) \
-    X(LaunchCooperative, "LaunchCooperativeKernel", "",         vendor_result, (VENDOR_LAUNCH)) \
+    X(Launch,           "LaunchKernel",     "",                 vendor_result, (AXLE_VENDOR_LAUNCH, void **)) \
+    X(LaunchCooperative, "LaunchCooperativeKernel", "",         vendor_result, (AXLE_VENDOR_LAUNCH)) \
     X(LaunchWithAttributes, "LaunchKernelEx", "",               vendor_result, (const vendor_launch_config *, vendor_function, void **, void **)) \
     X(GroupsPerUnit,    "OccupancyMaxActiveBlocksPerMultiprocessor", "", vendor_result, (int *, vendor_function, int, size_t)) \
     X(ActiveClusters,   "OccupancyMaxActiveClusters", "",       vendor_result, (int *, vendor_function, const vendor_launch_config *)) \
@@ -106,17 +111,17 @@
     X(Instantiate,      "GraphInstantiateWithFlags", "GraphInstantiateWithFlags", vendor_result, (vendor_executable *, vendor_graph, unsigned long long)) \
     X(GraphLaunch,      "GraphLaunch",      "GraphLaunch",      vendor_result, (vendor_executable, vendor_stream)) \
     X(ExecutableDestroy, "GraphExecDestroy", "GraphExecDestroy", vendor_result, (vendor_executable)) \
-    X(CaptureInfo,      "StreamGetCaptureInfo_v2", "",          vendor_result, (VENDOR_CAPTURE_INFO, size_t *)) \
-    X(CaptureInfoWithEdges, "StreamGetCaptureInfo_v3", "",      vendor_result, (VENDOR_CAPTURE_INFO, const vendor_edge **, size_t *)) \
+    X(CaptureInfo,      "StreamGetCaptureInfo_v2", "",          vendor_result, (AXLE_VENDOR_CAPTURE_INFO, size_t *)) \
+    X(CaptureInfoWithEdges, "StreamGetCaptureInfo_v3", "",      vendor_result, (AXLE_VENDOR_CAPTURE_INFO, const vendor_edge **, size_t *)) \
     X(SetKernelNode,    "GraphExecKernelNodeSetParams_v2", "",  vendor_result, (vendor_executable, vendor_node, const vendor_kernel_node *)) \
     X(SetSortedKernelNode, "",              "",                 vendor_result, (vendor_executable, vendor_node, const vendor_sorted_kernel_node *))
 
 /* The function, the grid, the block, shared bytes, the stream and the arguments. */
-#define VENDOR_LAUNCH \
+#define AXLE_VENDOR_LAUNCH \
     vendor_function, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, vendor_stream, void **
 
 /* The last are the nodes that the stream's next command would follow. */
-#define VENDOR_CAPTURE_INFO \
+#define AXLE_VENDOR_CAPTURE_INFO \
     vendor_stream, vendor_capture_status *, vendor_capture_id *, vendor_graph *, const vendor_node **
 /* clang-format on */
 

@@ -2,10 +2,37 @@
 #ifndef ENGINE_ENGINE_H
 #define ENGINE_ENGINE_H
 
+#include "types.h"
 #include "vendor.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
+
+/* Optional calls are NULL if the library lacks them. */
+struct vendor_calls {
+#define DECLARE(role, driver_name, runtime_name, result, parameters) result(*role) parameters;
+    AXLE_VENDOR_CALLS(DECLARE)
+#undef DECLARE
+};
+
+extern struct vendor_calls engine_calls;
+
+static inline axle_status engine_result(enum axle_call call, vendor_result code)
+{
+    return __builtin_expect(code == CODE_SUCCESS, 1) ? AXLE_OK : axle_engine_failure(call, code);
+}
+
+#define CALL(role, ...) engine_result(AXLE_CALL_##role, engine_calls.role(__VA_ARGS__))
+
+/* A macro, so that compilers and analysers see the value. */
+#define FAIL(status, ...) (axle_engine_core->fail(status, __VA_ARGS__), (status))
+
+#define TRY(expression)                                  \
+    do {                                                 \
+        axle_status try_status_ = (expression);          \
+        if (__builtin_expect(try_status_ != AXLE_OK, 0)) \
+            return try_status_;                          \
+    } while (0)
 
 #define HAS(role) (engine_calls.role != NULL)
 #define FAIL_NO_MEMORY() FAIL(AXLE_ERROR_OUT_OF_HOST_MEMORY, "no host memory")
@@ -30,7 +57,7 @@ struct ranges {
 };
 
 struct device {
-    struct vendor_device known;
+    struct axle_vendor_device known;
     int handle;             /* DeviceGet's */
     int id;                 /* for the calls that both shapes have */
     vendor_context context; /* NULL until it is opened, and where there are no contexts */
@@ -94,11 +121,11 @@ axle_status library_open(void);
 void *library_open_driver(void);
 
 /* bind.c. The driver's calls come second, once the runtime has loaded it. */
-const char *name_in_shape(enum call call, enum shape shape);
+const char *name_in_shape(enum axle_call call, enum axle_shape shape);
 bool library_has_prefix(void *library, const char *prefix);
 axle_status bind_library(void);
 void bind_driver(void);
-const char *bound_name(enum call call);
+const char *bound_name(enum axle_call call);
 
 /* status.c: for a failure that is expected. It must not show in the program's own error checks. */
 vendor_result engine_tolerate(vendor_result code);

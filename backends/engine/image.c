@@ -41,11 +41,11 @@ static uint32_t rank_by_features(const char *device_target, const char *target)
 
 uint32_t image_rank(void *pointer, const axle_image *image)
 {
-    const struct vendor_device *device = &((struct device *)pointer)->known;
-    if (!list_has(vendor.image_formats, ' ', image->format, strlen(image->format)))
+    const struct axle_vendor_device *device = &((struct device *)pointer)->known;
+    if (!list_has(axle_vendor.image_formats, ' ', image->format, strlen(image->format)))
         return 0;
-    if (vendor.image_rank)
-        return vendor.image_rank(device, image);
+    if (axle_vendor.image_rank)
+        return axle_vendor.image_rank(device, image);
     return *image->target ? rank_by_features(device->target, image->target) : 1;
 }
 
@@ -84,7 +84,7 @@ static axle_status check_fatbin(struct bytes fatbin)
         TRY(part_of(entries, header_size < 16 ? UINT64_MAX : header_size, field(entries, 8, 8),
                     &payload));
         if (starts_with(payload, ELF_MAGIC))
-            TRY(engine_core->check_elf(payload.start, payload.size));
+            TRY(axle_engine_core->check_elf(payload.start, payload.size));
         entries =
             (struct bytes){payload.start + payload.size, entries.size - header_size - payload.size};
     }
@@ -101,7 +101,7 @@ static axle_status check_bundle(struct bytes bundle)
         TRY(part_of(bundle, field(bundle, at, 8), field(bundle, at + 8, 8), &code));
         TRY(part_of(bundle, at + 24, field(bundle, at + 16, 8), &name));
         if (starts_with(code, ELF_MAGIC))
-            TRY(engine_core->check_elf(code.start, code.size));
+            TRY(axle_engine_core->check_elf(code.start, code.size));
         at += 24 + name.size;
     }
     return AXLE_OK;
@@ -140,5 +140,5 @@ axle_status image_check(const axle_image *image)
         return check_bundle(bytes);
     if (starts_with(bytes, PACKED_BUNDLE_MAGIC))
         return check_packed_bundle(bytes);
-    return engine_core->check_elf(bytes.start, bytes.size);
+    return axle_engine_core->check_elf(bytes.start, bytes.size);
 }

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#define SHAPE_OF(launch)                                                         \
+#define AXLE_SHAPE_OF(launch)                                                    \
     (launch)->grid[0], (launch)->grid[1], (launch)->grid[2], (launch)->block[0], \
         (launch)->block[1], (launch)->block[2], (launch)->shared_bytes
 
@@ -34,9 +34,10 @@ __attribute__((noinline)) static axle_status launch_together(void *device, struc
             config_of(launch, launch->flags & AXLE_LAUNCH_COOPERATIVE, queue->stream, attributes);
         return CALL(LaunchWithAttributes, &config, function, values, NULL);
     }
-    if ((vendor.quirks & QUIRK_NO_CAPTURED_COOPERATIVE) && queue_is_captured(device, queue))
+    if ((axle_vendor.quirks & AXLE_QUIRK_NO_CAPTURED_COOPERATIVE) &&
+        queue_is_captured(device, queue))
         return FAIL(AXLE_ERROR_INVALID_STATE, "its driver cannot capture a cooperative launch");
-    return CALL(LaunchCooperative, function, SHAPE_OF(launch), queue->stream, values);
+    return CALL(LaunchCooperative, function, AXLE_SHAPE_OF(launch), queue->stream, values);
 }
 
 axle_status launch_kernel(void *device, void *queue, void *kernel, const axle_launch *launch,
@@ -49,8 +50,8 @@ axle_status launch_kernel(void *device, void *queue, void *kernel, const axle_la
     vendor_function function = ((struct kernel *)kernel)->function;
     if (__builtin_expect(launch->flags | launch->cluster[0], 0))
         return leave(&visit, launch_together(device, queue, function, launch, values));
-    return leave(&visit, CALL(Launch, function, SHAPE_OF(launch), ((struct queue *)queue)->stream,
-                              values, NULL));
+    return leave(&visit, CALL(Launch, function, AXLE_SHAPE_OF(launch),
+                              ((struct queue *)queue)->stream, values, NULL));
 }
 
 static axle_status count_resident(const struct device *device, vendor_function function,

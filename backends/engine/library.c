@@ -10,22 +10,23 @@
 #include <unistd.h>
 
 #define OPEN_MODE (RTLD_NOW | RTLD_LOCAL)
-#define EACH_LIBRARY(library)                                \
-    const struct vendor_library *library = vendor.libraries; \
-    library < LIBRARIES_END && library->files;               \
+#define EACH_LIBRARY(library)                                          \
+    const struct axle_vendor_library *library = axle_vendor.libraries; \
+    library < LIBRARIES_END && library->files;                         \
     library++
-#define LIBRARIES_END (vendor.libraries + sizeof vendor.libraries / sizeof vendor.libraries[0])
+#define LIBRARIES_END \
+    (axle_vendor.libraries + sizeof axle_vendor.libraries / sizeof axle_vendor.libraries[0])
 
-const struct vendor_library *engine_library;
-void *engine_handle;
-char engine_path[PATH_MAX];
+const struct axle_vendor_library *axle_engine_library;
+void *axle_engine_handle;
+char axle_engine_path[PATH_MAX];
 
 /* Why the first file that was there could not be used. */
 static char trouble[2 * PATH_MAX];
 
 static bool read_setting(const char *name, char out[PATH_MAX])
 {
-    return name && engine_core->read_setting(name, out, PATH_MAX);
+    return name && axle_engine_core->read_setting(name, out, PATH_MAX);
 }
 
 static void *open_beside(const char *path, const char *file)
@@ -45,16 +46,16 @@ static void find_path(void *handle, const char *asked_for, char out[PATH_MAX])
         snprintf(out, PATH_MAX, "%.*s", PATH_MAX - 1, asked_for);
 }
 
-static bool try_file(const struct vendor_library *library, const char *file, int mode)
+static bool try_file(const struct axle_vendor_library *library, const char *file, int mode)
 {
     char dependency[WORD_SIZE];
     for (const char *list = library->dependencies; next_word(&list, dependency);)
         open_beside(file, dependency); /* it may have no run path to them */
     void *handle = dlopen(file, mode);
     if (handle && library_has_prefix(handle, library->prefix)) {
-        engine_library = library;
-        engine_handle = handle;
-        find_path(handle, file, engine_path);
+        axle_engine_library = library;
+        axle_engine_handle = handle;
+        find_path(handle, file, axle_engine_path);
         return true;
     }
     const char *error = handle ? NULL : dlerror();
@@ -96,8 +97,8 @@ static axle_status open_named(const char *file)
     for (EACH_LIBRARY(library))
         if (try_file(library, file, OPEN_MODE))
             return AXLE_OK;
-    return FAIL(AXLE_ERROR_NOT_FOUND, "cannot use %s, which is \"%s\": %s", vendor.setting, file,
-                *trouble ? trouble : "the dynamic loader finds no such library");
+    return FAIL(AXLE_ERROR_NOT_FOUND, "cannot use %s, which is \"%s\": %s", axle_vendor.setting,
+                file, *trouble ? trouble : "the dynamic loader finds no such library");
 }
 
 static axle_status search(void)
@@ -107,7 +108,7 @@ static axle_status search(void)
     char searched[PATH_MAX] = "";
     if (try_loader(OPEN_MODE | RTLD_NOLOAD)) /* a second copy would not know the first's streams */
         return AXLE_OK;
-    for (const char *list = vendor.root_variables; next_word(&list, variable);) {
+    for (const char *list = axle_vendor.root_variables; next_word(&list, variable);) {
         if (!read_setting(variable, root))
             continue;
         if (try_root(root))
@@ -115,36 +116,38 @@ static axle_status search(void)
         size_t used = strlen(searched);
         snprintf(searched + used, sizeof searched - used, ", %s (%.512s)", variable, root);
     }
-    if (try_loader(OPEN_MODE) || (vendor.default_root && try_root(vendor.default_root)))
+    if (try_loader(OPEN_MODE) || (axle_vendor.default_root && try_root(axle_vendor.default_root)))
         return AXLE_OK;
     if (*trouble)
         return FAIL(AXLE_ERROR_NOT_FOUND, "its library cannot be used: %s", trouble);
-    const char *list = vendor.libraries[0].files;
+    const char *list = axle_vendor.libraries[0].files;
     next_word(&list, variable);
     return FAIL(AXLE_ERROR_NOT_FOUND, "no %s on the library path%s%s%s; %s can name one", variable,
-                searched, vendor.default_root ? " or in " : "",
-                vendor.default_root ? vendor.default_root : "", vendor.setting);
+                searched, axle_vendor.default_root ? " or in " : "",
+                axle_vendor.default_root ? axle_vendor.default_root : "", axle_vendor.setting);
 }
 
 axle_status library_open(void)
 {
     char file[PATH_MAX];
     *trouble = '\0';
-    TRY(read_setting(vendor.setting, file) ? open_named(file) : search());
-    return vendor.check_library ? vendor.check_library(engine_handle, engine_path) : AXLE_OK;
+    TRY(read_setting(axle_vendor.setting, file) ? open_named(file) : search());
+    return axle_vendor.check_library
+               ? axle_vendor.check_library(axle_engine_handle, axle_engine_path)
+               : AXLE_OK;
 }
 
 void *library_open_driver(void)
 {
-    const char *file = engine_library->driver_file;
+    const char *file = axle_engine_library->driver_file;
     if (!file)
         return NULL;
     void *handle = dlopen(file, OPEN_MODE | RTLD_NOLOAD); /* the one that the runtime has started */
     if (handle) {
         char path[PATH_MAX];
         find_path(handle, file, path);
-        if (!vendor.driver_fits || vendor.driver_fits(handle, path))
+        if (!axle_vendor.driver_fits || axle_vendor.driver_fits(handle, path))
             return handle;
     }
-    return open_beside(engine_path, file);
+    return open_beside(axle_engine_path, file);
 }

@@ -2,7 +2,7 @@
 #include "engine.h"
 
 /* A size far past all memory may count as an invalid value, and nothing else can. */
-static axle_status allocated(enum call call, vendor_result code)
+static axle_status allocated(enum axle_call call, vendor_result code)
 {
     axle_status status = engine_result(call, code);
     return code == CODE_INVALID_VALUE ? AXLE_ERROR_OUT_OF_MEMORY : status;
@@ -12,14 +12,14 @@ axle_status memory_allocate(void *device, size_t size, void **out)
 {
     struct visit visit;
     TRY(enter_relaxed(device, &visit));
-    return leave(&visit, allocated(CALL_Malloc, engine_calls.Malloc(out, size)));
+    return leave(&visit, allocated(AXLE_CALL_Malloc, engine_calls.Malloc(out, size)));
 }
 
 axle_status memory_allocate_shared(void *device, size_t size, void **out)
 {
     struct visit visit;
     TRY(enter_relaxed(device, &visit));
-    return leave(&visit, allocated(CALL_MallocManaged,
+    return leave(&visit, allocated(AXLE_CALL_MallocManaged,
                                    engine_calls.MallocManaged(out, size, ATTACH_GLOBAL)));
 }
 
@@ -35,7 +35,7 @@ axle_status memory_allocate_pinned(void *device, size_t size, void **out)
 {
     struct visit visit;
     TRY(enter_relaxed(device, &visit));
-    return leave(&visit, allocated(CALL_HostAlloc,
+    return leave(&visit, allocated(AXLE_CALL_HostAlloc,
                                    engine_calls.HostAlloc(out, size, HOST_PORTABLE | HOST_MAPPED)));
 }
 

@@ -24,7 +24,7 @@ static axle_status load(struct module *module, const char *format)
     axle_status status =
         CALL(ModuleLoadWithLog, &module->handle, module->image, 2, options, values);
     return status == AXLE_OK || !*log ? status
-                                      : FAIL(status, "%s\n%s", engine_core->last_error(), log);
+                                      : FAIL(status, "%s\n%s", axle_engine_core->last_error(), log);
 }
 
 static void free_module(struct module *module)
@@ -79,7 +79,7 @@ static axle_status set_limits(const struct device *device, vendor_function funct
     }
     out->max_group_threads = (uint32_t)threads;
     out->static_shared_bytes = (uint32_t)shared;
-    if ((int)about->max_shared_bytes > device->known.attributes[ATTRIBUTE_SHARED_BYTES])
+    if ((int)about->max_shared_bytes > device->known.attributes[AXLE_ATTRIBUTE_SHARED_BYTES])
         TRY(CALL(FuncSetAttribute, function, FUNCTION_MAX_DYNAMIC_SHARED,
                  (int)about->max_shared_bytes - shared));
     if (about->max_cluster_groups && HAS(FuncSetAttribute))
@@ -109,7 +109,7 @@ static axle_status create(const struct device *device, const struct module *modu
     vendor_function function;
     axle_status status = CALL(ModuleGetFunction, &function, module->handle, name);
     if (status != AXLE_OK)
-        return FAIL(status, "\"%s\": %s", name, engine_core->last_error());
+        return FAIL(status, "\"%s\": %s", name, axle_engine_core->last_error());
     TRY(set_limits(device, function, out));
 
     uint32_t sizes[AXLE_MAX_ARGS + 1];

@@ -43,7 +43,7 @@ static axle_status check_owner(const struct device *device, vendor_stream stream
                          : HAS(StreamGetDevice) ? engine_calls.StreamGetDevice(stream, &owner)
                                                 : CODE_SUCCESS;
     axle_status status =
-        engine_result(HAS(StreamGetCtx) ? CALL_StreamGetCtx : CALL_StreamGetDevice, code);
+        engine_result(HAS(StreamGetCtx) ? AXLE_CALL_StreamGetCtx : AXLE_CALL_StreamGetDevice, code);
     if (status != AXLE_OK) /* that code is about the stream's context, which need not be ours */
         return code == CODE_CONTEXT_DESTROYED ? AXLE_ERROR_INVALID_ARGUMENT : status;
     if (context != device->context || owner != device->handle)

@@ -125,7 +125,7 @@ axle_status range_release(void *pointer, void *base, size_t size)
     if (status == AXLE_OK) {
         vendor_result unmapped = unmap_pages(range, base, size);
         status = CALL(AddressFree, base, size);
-        status = leave(&visit, unmapped ? engine_failure(CALL_Unmap, unmapped) : status);
+        status = leave(&visit, unmapped ? axle_engine_failure(AXLE_CALL_Unmap, unmapped) : status);
     }
     free(range);
     return status;
@@ -139,7 +139,7 @@ static axle_status map_page(const struct ranges *ranges, struct range *range, ch
     vendor_result mapped = engine_calls.Map(page, PAGE, 0, handle, 0);
     *is_mapped(range, page) = mapped == CODE_SUCCESS;
     axle_status released = CALL(PageRelease, handle);
-    return mapped ? engine_failure(CALL_Map, mapped) : released;
+    return mapped ? axle_engine_failure(AXLE_CALL_Map, mapped) : released;
 }
 
 static axle_status map_pages(struct ranges *ranges, char *start, size_t size)
@@ -191,7 +191,7 @@ axle_status range_unmap(void *pointer, void *address, size_t size)
     if (code == CODE_SUCCESS)
         unmap_pages(range, address, size);
     pthread_mutex_unlock(&device->ranges.lock);
-    return leave(&visit, engine_result(CALL_Unmap, code));
+    return leave(&visit, engine_result(AXLE_CALL_Unmap, code));
 }
 
 /* The driver takes no span with a hole. What other devices may do there stays as it is. */

@@ -66,7 +66,7 @@ vendor_result engine_tolerate(vendor_result code)
     return code;
 }
 
-axle_status engine_failure(enum call call, vendor_result code)
+axle_status axle_engine_failure(enum axle_call call, vendor_result code)
 {
     const char *name = NULL;
     engine_tolerate(code);

@@ -37,7 +37,7 @@ axle_status transfer_copy(void *device, void *queue, void *dst, const void *src,
 
 static bool pitches_fit(const struct device *device, const size_t pitch[2], size_t slices)
 {
-    size_t most = (size_t)device->known.attributes[ATTRIBUTE_PITCH];
+    size_t most = (size_t)device->known.attributes[AXLE_ATTRIBUTE_PITCH];
     return pitch[0] <= most && (slices == 1 || (!HAS(Copy2D) && pitch[1] % pitch[0] == 0 &&
                                                 pitch[1] / pitch[0] <= INT32_MAX));
 }
@@ -56,9 +56,11 @@ static axle_status copy_region(const struct device *device, vendor_stream stream
 {
     const size_t *extent = region->extent;
     if (HAS(Copy2D))
-        return CALL(
-            Copy2D, dst, region->dst_pitch[0], src, region->src_pitch[0], extent[0], extent[1],
-            kind_of(direction, device->unified && !(vendor.quirks & QUIRK_NO_INFERRED_2D)), stream);
+        return CALL(Copy2D, dst, region->dst_pitch[0], src, region->src_pitch[0], extent[0],
+                    extent[1],
+                    kind_of(direction,
+                            device->unified && !(axle_vendor.quirks & AXLE_QUIRK_NO_INFERRED_2D)),
+                    stream);
     struct copy_3d copy = {
         .src = end_of(device, src, region->src_pitch, direction == AXLE_COPY_TO_DEVICE),
         .dst = end_of(device, dst, region->dst_pitch, direction == AXLE_COPY_TO_HOST),

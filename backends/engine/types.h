@@ -10,7 +10,7 @@ typedef unsigned vendor_word;
 typedef void *vendor_address, *vendor_context, *vendor_stream, *vendor_event, *vendor_module,
     *vendor_function, *vendor_graph, *vendor_executable, *vendor_node;
 typedef uint64_t vendor_capture_id, vendor_page;
-typedef void vendor_edge;
+typedef void vendor_edge, vendor_uuid; /* the latter has 16 bytes */
 typedef struct properties vendor_properties;
 typedef struct page_properties vendor_page_properties;
 typedef struct page_access vendor_page_access;

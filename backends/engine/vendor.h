@@ -1,61 +1,61 @@
-/* A vendor that copies CUDA is one table. Define `vendor`, and link with the engine.
+/* A vendor that copies CUDA is one table. Define `axle_vendor`, and link with the engine.
  *
  * The engine binds every function of calls.h that the library has, and leaves out the capabilities
- * whose functions are missing. So mark as ABSENT any whose parameters are not known to be CUDA's.
- */
-#ifndef ENGINE_VENDOR_H
-#define ENGINE_VENDOR_H
+ * whose functions are missing. So mark as AXLE_NO_CALL any whose parameters are not known to be
+ * CUDA's. types.h and numbers.h show what the engine takes those to be, and are only for reading.
+ *
+ * This is an interface for source code, so initialise by name. A later engine makes no call and
+ * asks for no attribute that this one does not, unless the table names it. */
+#ifndef AXLE_ENGINE_VENDOR_H
+#define AXLE_ENGINE_VENDOR_H
 
 #include "calls.h"
-#include "types.h"
 
 #include <axle/backend.h>
 
 #include <stdbool.h>
 
-enum call {
-#define ENUMERATE(role, ...) CALL_##role,
-    VENDOR_CALLS(ENUMERATE)
-#undef ENUMERATE
-    CALL_COUNT
+enum axle_call {
+#define AXLE_ENUMERATE_(role, ...) AXLE_CALL_##role,
+    AXLE_VENDOR_CALLS(AXLE_ENUMERATE_)
+#undef AXLE_ENUMERATE_
+    AXLE_CALL_COUNT
 };
 
-#define ABSENT ""
+#define AXLE_NO_CALL ""
 
-enum attribute {
-    ATTRIBUTE_GROUP_THREADS,
-    ATTRIBUTE_BLOCK_X,
-    ATTRIBUTE_BLOCK_Y,
-    ATTRIBUTE_BLOCK_Z,
-    ATTRIBUTE_GRID_X,
-    ATTRIBUTE_GRID_Y,
-    ATTRIBUTE_GRID_Z,
-    ATTRIBUTE_SHARED_BYTES,
-    ATTRIBUTE_COMPUTE_UNITS,
-    ATTRIBUTE_OPTIONAL, /* from here on, a device need not answer */
-    ATTRIBUTE_MAJOR = ATTRIBUTE_OPTIONAL,
-    ATTRIBUTE_MINOR,
-    ATTRIBUTE_PITCH,
-    ATTRIBUTE_UNIFIED_ADDRESSES,
-    ATTRIBUTE_OPT_IN_SHARED_BYTES,
-    ATTRIBUTE_MANAGED_MEMORY, /* that the host may touch while kernels run */
-    ATTRIBUTE_COOPERATIVE,
-    ATTRIBUTE_CLUSTERS,
-    ATTRIBUTE_COUNT
+enum axle_attribute {
+    AXLE_ATTRIBUTE_GROUP_THREADS,
+    AXLE_ATTRIBUTE_BLOCK_X,
+    AXLE_ATTRIBUTE_BLOCK_Y,
+    AXLE_ATTRIBUTE_BLOCK_Z,
+    AXLE_ATTRIBUTE_GRID_X,
+    AXLE_ATTRIBUTE_GRID_Y,
+    AXLE_ATTRIBUTE_GRID_Z,
+    AXLE_ATTRIBUTE_SHARED_BYTES,
+    AXLE_ATTRIBUTE_COMPUTE_UNITS,
+    AXLE_ATTRIBUTE_OPTIONAL, /* from here on, a device need not answer, nor a table have an id */
+    AXLE_ATTRIBUTE_MAJOR = AXLE_ATTRIBUTE_OPTIONAL,
+    AXLE_ATTRIBUTE_MINOR,
+    AXLE_ATTRIBUTE_PITCH,
+    AXLE_ATTRIBUTE_UNIFIED_ADDRESSES,
+    AXLE_ATTRIBUTE_OPT_IN_SHARED_BYTES,
+    AXLE_ATTRIBUTE_MANAGED_MEMORY, /* that the host may touch while kernels run */
+    AXLE_ATTRIBUTE_COOPERATIVE,
+    AXLE_ATTRIBUTE_CLUSTERS,
+    AXLE_ATTRIBUTE_COUNT
 };
 
-#define NO_ATTRIBUTE (-1)
+/* CUDA's ids, by enum axle_attribute. It gains none in later releases. */
+extern const int axle_cuda_attributes[AXLE_ATTRIBUTE_COUNT];
 
-/* CUDA's ids, by enum attribute. */
-extern const int cuda_attributes[ATTRIBUTE_COUNT];
-
-enum shape {
-    SHAPE_DRIVER, /* contexts, and names like cuMemAlloc_v2 */
-    SHAPE_RUNTIME /* a current device, and names like cudaMalloc */
+enum axle_shape {
+    AXLE_SHAPE_DRIVER, /* contexts, and names like cuMemAlloc_v2 */
+    AXLE_SHAPE_RUNTIME /* a current device, and names like cudaMalloc */
 };
 
 /* Lists in a string are separated by spaces. */
-struct vendor_library {
+struct axle_vendor_library {
     const char *files; /* the first that opens is taken */
     const char *prefix;
     const char *api;          /* see axle_native_device */
@@ -67,34 +67,37 @@ struct vendor_library {
 };
 
 /* What the engine has learnt of a device. */
-struct vendor_device {
+struct axle_vendor_device {
     axle_backend_device about;
     int ordinal;
-    int attributes[ATTRIBUTE_COUNT]; /* 0 where it gave no answer */
-    int version;                     /* the library's, in the vendor's own encoding */
-    char name[256], target[128], driver[64];
+    int attributes[AXLE_ATTRIBUTE_COUNT]; /* 0 where it gave no answer */
+    int version;                          /* the library's, in the vendor's own encoding */
+    char name[256], target[128], driver[64], pci_address[32];
     /* For describe to set, if the calls for it are known to act as NVIDIA's. Else none is made. */
     bool trusts_virtual_memory;
 };
 
 enum {
-    QUIRK_NO_CAPTURED_COOPERATIVE = 1, /* it would run such a launch, instead of capturing it */
-    QUIRK_NO_INFERRED_2D = 2 /* inferring a 2-D copy's direction, it misplaces pinned memory */
+    /* It would run such a launch, instead of capturing it. */
+    AXLE_QUIRK_NO_CAPTURED_COOPERATIVE = 1,
+    /* Inferring a 2-D copy's direction, it misplaces pinned memory. */
+    AXLE_QUIRK_NO_INFERRED_2D = 2
 };
 
-struct vendor {
+struct axle_vendor {
     const char *name;    /* the backend's */
     const char *company; /* axle_device_info's vendor */
-    enum shape shape;
+    enum axle_shape shape;
 
     /* It is looked for in this order: the file that `setting` names, and then no further; a copy
      * that the process has loaded; under the roots; by the dynamic loader; under default_root. */
     const char *setting;
     const char *root_variables, *default_root;
-    struct vendor_library libraries[3];
+    struct axle_vendor_library libraries[3];
 
-    const char *names[CALL_COUNT]; /* where they differ from the shape's */
-    const int *attributes;         /* ids, by enum attribute */
+    const char *names[AXLE_CALL_COUNT];        /* where they differ from the shape's */
+    const char *driver_names[AXLE_CALL_COUNT]; /* likewise, for the driver under a runtime */
+    const int *attributes; /* AXLE_ATTRIBUTE_COUNT ids, by enum axle_attribute; 0 for none */
     const char *image_formats;
     uint32_t backend_flags, device_flags, quirks;
     uint32_t alignment; /* of allocations; 0 if it is not known */
@@ -107,44 +110,23 @@ struct vendor {
      * target, or with the device's, where features follow after colons and may be left out. */
     axle_status (*check_library)(void *library, const char *path);
     bool (*driver_fits)(void *driver, const char *path);
-    axle_status (*describe)(struct vendor_device *device);
-    uint32_t (*image_rank)(const struct vendor_device *device, const axle_image *image);
+    axle_status (*describe)(struct axle_vendor_device *device);
+    uint32_t (*image_rank)(const struct axle_vendor_device *device, const axle_image *image);
 };
 
-extern const struct vendor vendor;
+extern const struct axle_vendor axle_vendor;
 
-/* What the table's functions may use. Optional calls are NULL if the library lacks them. */
+/* What the table's functions may use. */
 
-struct vendor_calls {
-#define DECLARE(role, driver_name, runtime_name, result, parameters) result(*role) parameters;
-    VENDOR_CALLS(DECLARE)
-#undef DECLARE
-};
+extern const axle_core *axle_engine_core;
+extern const struct axle_vendor_library *axle_engine_library; /* the one that was opened */
+extern void *axle_engine_handle;                              /* dlopen's */
+extern char axle_engine_path[];
 
-extern const axle_core *engine_core;
-extern struct vendor_calls engine_calls;
-extern const struct vendor_library *engine_library; /* the one that was opened */
-extern void *engine_handle;                         /* dlopen's */
-extern char engine_path[];
+/* For describe: the library's function for a call, to cast to its type. NULL if it has none. */
+void (*axle_engine_function(enum axle_call call))(void);
 
-/* Words a failure with the call and the code, and gives the nearest status. */
-axle_status engine_failure(enum call call, vendor_result code) __attribute__((cold));
-
-static inline axle_status engine_result(enum call call, vendor_result code)
-{
-    return __builtin_expect(code == CODE_SUCCESS, 1) ? AXLE_OK : engine_failure(call, code);
-}
-
-#define CALL(role, ...) engine_result(CALL_##role, engine_calls.role(__VA_ARGS__))
-
-/* A macro, so that compilers and analysers see the value. */
-#define FAIL(status, ...) (engine_core->fail(status, __VA_ARGS__), (status))
-
-#define TRY(expression)                                  \
-    do {                                                 \
-        axle_status try_status_ = (expression);          \
-        if (__builtin_expect(try_status_ != AXLE_OK, 0)) \
-            return try_status_;                          \
-    } while (0)
+/* Words a code other than 0 with the call's name, and gives the nearest status. */
+axle_status axle_engine_failure(enum axle_call call, int code) __attribute__((cold));
 
 #endif

@@ -23,7 +23,8 @@ static bool may_still_run(axle_status status)
            status != AXLE_ERROR_INVALID_STATE;
 }
 
-static axle_status conclude_poll(enum call call, vendor_result code, query_fn query, void *object)
+static axle_status conclude_poll(enum axle_call call, vendor_result code, query_fn query,
+                                 void *object)
 {
     if (code == CODE_NOT_READY)
         return AXLE_NOT_READY;
@@ -33,7 +34,8 @@ static axle_status conclude_poll(enum call call, vendor_result code, query_fn qu
                : status;
 }
 
-static axle_status conclude_wait(enum call call, vendor_result code, query_fn query, void *object)
+static axle_status conclude_wait(enum axle_call call, vendor_result code, query_fn query,
+                                 void *object)
 {
     axle_status status = engine_result(call, code);
     if (may_still_run(status))
@@ -46,17 +48,17 @@ axle_status wait_poll_event(void *device, void *event)
     struct visit visit;
     TRY(enter_or_lose(device, &visit));
     vendor_result code = engine_tolerate(engine_calls.EventQuery(event));
-    return leave(&visit, conclude_poll(CALL_EventQuery, code, engine_calls.EventQuery, event));
+    return leave(&visit, conclude_poll(AXLE_CALL_EventQuery, code, engine_calls.EventQuery, event));
 }
 
 axle_status wait_for_event(void *device, void *event)
 {
     struct visit visit;
     TRY(enter_or_lose(device, &visit));
-    enum call call = CALL_EventSynchronize;
+    enum axle_call call = AXLE_CALL_EventSynchronize;
     vendor_result code = engine_tolerate(engine_calls.EventSynchronize(event));
     if (code == CODE_CAPTURE_UNSUPPORTED) {
-        call = CALL_EventQuery;
+        call = AXLE_CALL_EventQuery;
         code = query_until_over(engine_calls.EventQuery, event);
     }
     return leave(&visit, conclude_wait(call, code, engine_calls.EventQuery, event));
@@ -75,7 +77,8 @@ axle_status wait_poll_queue(void *device, void *queue)
     vendor_result code = engine_calls.StreamQuery(stream);
     if (refused_for_other_capture(device, queue, code))
         return leave(&visit, AXLE_ERROR_UNSUPPORTED);
-    return leave(&visit, conclude_poll(CALL_StreamQuery, code, engine_calls.StreamQuery, stream));
+    return leave(&visit,
+                 conclude_poll(AXLE_CALL_StreamQuery, code, engine_calls.StreamQuery, stream));
 }
 
 static axle_status finish_by_event(void *device, void *queue)
@@ -98,6 +101,6 @@ axle_status wait_for_queue(void *device, void *queue)
     vendor_result code = engine_calls.StreamSynchronize(stream);
     if (refused_for_other_capture(device, queue, code))
         return leave(&visit, finish_by_event(device, queue));
-    return leave(&visit,
-                 conclude_wait(CALL_StreamSynchronize, code, engine_calls.StreamQuery, stream));
+    return leave(
+        &visit, conclude_wait(AXLE_CALL_StreamSynchronize, code, engine_calls.StreamQuery, stream));
 }

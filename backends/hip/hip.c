@@ -1,28 +1,19 @@
 /* AMD's HIP runtime, from ROCm 5, 6 or 7. */
+#include "numbers.h"
 #include "properties.h"
 #include "vendor.h"
 
 #include <stdio.h>
 #include <string.h>
 
-static const int attributes[ATTRIBUTE_COUNT] = {
-    [ATTRIBUTE_GROUP_THREADS] = 56,
-    [ATTRIBUTE_BLOCK_X] = 26,
-    [ATTRIBUTE_BLOCK_Y] = 27,
-    [ATTRIBUTE_BLOCK_Z] = 28,
-    [ATTRIBUTE_GRID_X] = 29,
-    [ATTRIBUTE_GRID_Y] = 30,
-    [ATTRIBUTE_GRID_Z] = 31,
-    [ATTRIBUTE_SHARED_BYTES] = 74,
-    [ATTRIBUTE_COMPUTE_UNITS] = 63,
-    [ATTRIBUTE_MAJOR] = 23,
-    [ATTRIBUTE_MINOR] = 61,
-    [ATTRIBUTE_PITCH] = 58,
-    [ATTRIBUTE_UNIFIED_ADDRESSES] = NO_ATTRIBUTE,
-    [ATTRIBUTE_OPT_IN_SHARED_BYTES] = NO_ATTRIBUTE,
-    [ATTRIBUTE_MANAGED_MEMORY] = 24,
-    [ATTRIBUTE_COOPERATIVE] = 10,
-    [ATTRIBUTE_CLUSTERS] = NO_ATTRIBUTE,
+static const int attributes[AXLE_ATTRIBUTE_COUNT] = {
+    [AXLE_ATTRIBUTE_GROUP_THREADS] = 56,  [AXLE_ATTRIBUTE_BLOCK_X] = 26,
+    [AXLE_ATTRIBUTE_BLOCK_Y] = 27,        [AXLE_ATTRIBUTE_BLOCK_Z] = 28,
+    [AXLE_ATTRIBUTE_GRID_X] = 29,         [AXLE_ATTRIBUTE_GRID_Y] = 30,
+    [AXLE_ATTRIBUTE_GRID_Z] = 31,         [AXLE_ATTRIBUTE_SHARED_BYTES] = 74,
+    [AXLE_ATTRIBUTE_COMPUTE_UNITS] = 63,  [AXLE_ATTRIBUTE_MAJOR] = 23,
+    [AXLE_ATTRIBUTE_MINOR] = 61,          [AXLE_ATTRIBUTE_PITCH] = 58,
+    [AXLE_ATTRIBUTE_MANAGED_MEMORY] = 24, [AXLE_ATTRIBUTE_COOPERATIVE] = 10,
 };
 
 #define RELEASE(major, minor) ((major)*10000000 + (minor)*100000)
@@ -38,12 +29,16 @@ static uint64_t lacks_of_graphs(int version)
     return misses_changes ? AXLE_CAPABILITY_BIT(AXLE_CAPABILITY_GRAPH_UPDATES) : 0;
 }
 
-static axle_status describe(struct vendor_device *device)
+typedef int (*get_properties_fn)(struct properties *out, int ordinal);
+
+static axle_status describe(struct axle_vendor_device *device)
 {
     struct properties properties = {{0}};
     const char *architecture = properties.bytes + HIP_ARCHITECTURE_OFFSET;
-    if (engine_calls.GetProperties)
-        TRY(CALL(GetProperties, &properties, device->ordinal));
+    get_properties_fn get = (get_properties_fn)axle_engine_function(AXLE_CALL_GetProperties);
+    int code = get ? get(&properties, device->ordinal) : CODE_SUCCESS;
+    if (code != CODE_SUCCESS)
+        return axle_engine_failure(AXLE_CALL_GetProperties, code);
     if (strncmp(architecture, "gfx", 3) == 0) /* another vendor's HIP may lay it out otherwise */
         snprintf(device->target, sizeof device->target, "%.100s", architecture);
     snprintf(device->driver, sizeof device->driver, "HIP %d.%d", device->version / 10000000,
@@ -52,10 +47,10 @@ static axle_status describe(struct vendor_device *device)
     return AXLE_OK;
 }
 
-const struct vendor vendor = {
+const struct axle_vendor axle_vendor = {
     .name = "hip",
     .company = "AMD",
-    .shape = SHAPE_RUNTIME,
+    .shape = AXLE_SHAPE_RUNTIME,
     .setting = "AXLE_HIP_LIBRARY",
     .root_variables = "ROCM_PATH HIP_PATH",
     .default_root = "/opt/rocm",
@@ -65,29 +60,32 @@ const struct vendor vendor = {
                    .folders = "lib lib64"}},
     .names =
         {
-            [CALL_DeviceGetName] = "DeviceGetName",
-            [CALL_DeviceTotalMem] = "DeviceTotalMem",
-            [CALL_HostAlloc] = "HostMalloc",
-            [CALL_HostFree] = "HostFree",
-            [CALL_Fill16] = "MemsetD16Async",
-            [CALL_Fill32] = "MemsetD32Async",
-            [CALL_StreamGetDevice] = "StreamGetDevice", /* from 5.6 */
-            [CALL_ModuleLoad] = "ModuleLoadData",
-            [CALL_ModuleUnload] = "ModuleUnload",
-            [CALL_ModuleGetFunction] = "ModuleGetFunction",
-            [CALL_FuncGetAttribute] = "FuncGetAttribute",
-            [CALL_Launch] = "ModuleLaunchKernel",
-            [CALL_LaunchCooperative] = "ModuleLaunchCooperativeKernel", /* from 5.5 */
-            [CALL_GroupsPerUnit] = "ModuleOccupancyMaxActiveBlocksPerMultiprocessor",
-            [CALL_CaptureInfo] = "StreamGetCaptureInfo_v2",
-            [CALL_SetSortedKernelNode] = "GraphExecKernelNodeSetParams",
+            [AXLE_CALL_DeviceGetName] = "DeviceGetName",
+            [AXLE_CALL_DeviceTotalMem] = "DeviceTotalMem",
+            [AXLE_CALL_DeviceGetUuid] = "DeviceGetUuid",
+            [AXLE_CALL_DeviceGetPciBusId] = "DeviceGetPCIBusId",
+            [AXLE_CALL_HostAlloc] = "HostMalloc",
+            [AXLE_CALL_HostFree] = "HostFree",
+            [AXLE_CALL_Fill16] = "MemsetD16Async",
+            [AXLE_CALL_Fill32] = "MemsetD32Async",
+            [AXLE_CALL_StreamGetDevice] = "StreamGetDevice", /* from 5.6 */
+            [AXLE_CALL_ModuleLoad] = "ModuleLoadData",
+            [AXLE_CALL_ModuleUnload] = "ModuleUnload",
+            [AXLE_CALL_ModuleGetFunction] = "ModuleGetFunction",
+            [AXLE_CALL_FuncGetAttribute] = "FuncGetAttribute",
+            [AXLE_CALL_Launch] = "ModuleLaunchKernel",
+            [AXLE_CALL_LaunchCooperative] = "ModuleLaunchCooperativeKernel", /* from 5.5 */
+            [AXLE_CALL_GroupsPerUnit] = "ModuleOccupancyMaxActiveBlocksPerMultiprocessor",
+            [AXLE_CALL_CaptureInfo] = "StreamGetCaptureInfo_v2",
+            [AXLE_CALL_SetSortedKernelNode] = "GraphExecKernelNodeSetParams",
         },
     .attributes = attributes,
     .image_formats = "hsaco",
     .device_flags = AXLE_BACKEND_DEVICE_UNIFIED_ADDRESSES | AXLE_BACKEND_DEVICE_PEER_EVENTS |
                     AXLE_BACKEND_DEVICE_CAPTURE_HIDES_EVENTS |
                     AXLE_BACKEND_DEVICE_GRAPH_WAITS_VIA_ORIGIN,
-    .quirks = QUIRK_NO_CAPTURED_COOPERATIVE | QUIRK_NO_INFERRED_2D, /* the latter in 5.6 to 6.0 */
+    .quirks = AXLE_QUIRK_NO_CAPTURED_COOPERATIVE |
+              AXLE_QUIRK_NO_INFERRED_2D, /* the latter in 5.6 to 6.0 */
     .max_axis_threads = UINT32_MAX,
     .describe = describe,
 };

@@ -2,6 +2,7 @@
 #include "level_zero.h"
 
 #include <stdio.h>
+#include <string.h>
 
 enum {
     MOST_GROUPS = 32,
@@ -36,6 +37,7 @@ static axle_status describe_properties(struct device *device)
                   : properties.type == ZE_DEVICE_TYPE_CPU ? AXLE_DEVICE_CPU
                                                           : AXLE_DEVICE_ACCELERATOR;
     about->compute_units = properties.numSlices * properties.numSubslicesPerSlice;
+    memcpy(about->uuid, properties.uuid.id, sizeof about->uuid);
     about->max_allocation = properties.maxMemAllocSize;
 
     double resolution = (double)properties.timerResolution;

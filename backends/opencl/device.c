@@ -76,6 +76,21 @@ static axle_status describe_driver(struct device *device)
     return AXLE_OK;
 }
 
+/* A device works without these. */
+static void describe_identity(struct device *device)
+{
+    cl_uchar uuid[CL_UUID_SIZE_KHR];
+    cl_device_pci_bus_info_khr bus;
+    if (opencl_has_extension(device, "cl_khr_device_uuid") &&
+        QUERY(device, CL_DEVICE_UUID_KHR, uuid) == AXLE_OK)
+        memcpy(device->about.uuid, uuid, sizeof uuid);
+    if (opencl_has_extension(device, "cl_khr_pci_bus_info") &&
+        QUERY(device, CL_DEVICE_PCI_BUS_INFO_KHR, bus) == AXLE_OK)
+        snprintf(device->pci_address, sizeof device->pci_address, "%04x:%02x:%02x.%x",
+                 bus.pci_domain, bus.pci_bus, bus.pci_device, bus.pci_function);
+    device->about.pci_address = device->pci_address;
+}
+
 static axle_status describe_memory(struct device *device, const struct memory_model *forced)
 {
     axle_backend_device *about = &device->about;
@@ -175,6 +190,7 @@ axle_status opencl_describe(struct device *device, const struct memory_model *fo
     device->about.struct_size = sizeof device->about;
     device->about.handle = device;
     TRY(describe_driver(device));
+    describe_identity(device);
     TRY(QUERY(device, CL_DEVICE_ADDRESS_BITS, device->address_bits));
     TRY(describe_memory(device, forced));
     TRY(describe_limits(device));

@@ -25,7 +25,7 @@ struct context {
 
 struct device {
     axle_backend_device about;
-    char description[NAME_SIZE], vendor[NAME_SIZE], driver[3 * NAME_SIZE];
+    char description[NAME_SIZE], vendor[NAME_SIZE], driver[3 * NAME_SIZE], pci_address[40];
     axle_log *log;
     cl_platform_id platform;
     cl_device_id id;

@@ -6,6 +6,9 @@
  *  - Nothing is destroyed while it is in use, and close comes last.
  *  - A struct that the core passes to be filled in is zeroed, and has room to grow to 1024 bytes.
  *    Zero means a field's default.
+ *  - A later core passes a flag, a kind or a field that this header lacks only to a backend that
+ *    has asked for it, and gives a device no later capability unasked. A struct from an earlier
+ *    core may end early: see AXLE_HAS_FIELD.
  * A function that fails leaves nothing queued and returns core->fail(...), with a status of
  * axle/base.h and never a code of the driver's. Memory that runs out is AXLE_ERROR_OUT_OF_MEMORY.
  * An address that a function hands out is never NULL. */
@@ -62,6 +65,10 @@ typedef struct axle_core {
     /* Writes an environment variable without the white space around it, cut to size, and gives its
      * whole length. One that is unset, or any in a set-user-ID program, is empty. */
     size_t (*read_setting)(const char *name, char *out, size_t size);
+
+    /* Its AXLE_VERSION. A core ignores the flags and fields that came after it, so a backend that
+     * cannot do without one refuses that core. */
+    uint32_t version, reserved;
 } axle_core;
 
 enum {
@@ -108,9 +115,12 @@ typedef struct axle_backend_device {
     uint32_t max_axis_threads, max_cluster_groups;
     /* The longest pattern that fill takes, if less than 16. The core builds longer ones of it. */
     uint32_t max_pattern_size;
+    const char *pci_address;
+    uint8_t uuid[16];
 } axle_backend_device;
 
-/* See axle_kernel_info. params must live until the kernel is destroyed. */
+/* See axle_kernel_info. params must live until the kernel is destroyed. If the core does not know a
+ * parameter's kind or flags, it refuses the kernel. */
 typedef struct axle_backend_kernel {
     uint32_t struct_size, param_count;
     void *handle; /* passed back as `kernel` */

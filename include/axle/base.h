@@ -12,14 +12,24 @@ extern "C" {
 #define AXLE_API __attribute__((visibility("default")))
 #define AXLE_PRINTF(string, first) __attribute__((format(printf, string, first)))
 
-#define AXLE_VERSION_MAJOR 0
-#define AXLE_VERSION_MINOR 1
+#define AXLE_VERSION_MAJOR 1
+#define AXLE_VERSION_MINOR 0
 #define AXLE_VERSION_PATCH 0
-#define AXLE_VERSION (AXLE_VERSION_MAJOR * 1000000 + AXLE_VERSION_MINOR * 1000 + AXLE_VERSION_PATCH)
+
+/* A later version is a larger number: AXLE_VERSION >= AXLE_MAKE_VERSION(1, 2, 0). */
+#define AXLE_MAKE_VERSION(major, minor, patch) (1000000 * (major) + 1000 * (minor) + (patch))
+#define AXLE_VERSION AXLE_MAKE_VERSION(AXLE_VERSION_MAJOR, AXLE_VERSION_MINOR, AXLE_VERSION_PATCH)
+
+/* Whether a struct that Axle hands to a callback, a kernel or a backend reaches a field. Ask before
+ * you touch one that is newer than the oldest Axle that you support. */
+#define AXLE_HAS_FIELD(pointer, field) \
+    ((pointer)->struct_size >=         \
+     offsetof(__typeof__(*(pointer)), field) + sizeof(__typeof__((pointer)->field)))
 
 /* A timeout that never runs out. A timeout of 0 polls. */
 #define AXLE_FOREVER UINT64_MAX
 
+/* Later releases may add errors. */
 typedef int32_t axle_status;
 enum {
     AXLE_OK = 0,

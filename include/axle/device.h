@@ -29,6 +29,7 @@ AXLE_API axle_status axle_device_sync(axle_device *device, uint64_t timeout_ns);
  * AXLE_ERROR_UNSUPPORTED: the hardware has no path from the one to the other. */
 AXLE_API axle_status axle_device_open_peer(axle_device *device, axle_device *peer);
 
+/* Later releases may add kinds: take those for accelerators. */
 enum {
     AXLE_DEVICE_ACCELERATOR = 0,
     AXLE_DEVICE_GPU = 1,
@@ -57,6 +58,10 @@ typedef struct axle_device_info {
     uint32_t max_axis_threads;   /* grid[i] * block[i]; 0 if there is no such limit */
     uint32_t max_cluster_groups; /* the product of a cluster's three sizes */
     axle_runtime *runtime;       /* may be retained, to keep the device and its memory */
+    /* To find the same hardware in another API, backend or process. Parts of one card may share an
+     * address, and some drivers give several devices one UUID. */
+    const char *pci_address; /* "0000:3b:00.0", as in /sys/bus/pci/devices; "" if it is not known */
+    uint8_t uuid[16];        /* the driver's; zeros if it is not known */
 } axle_device_info;
 
 AXLE_API axle_status axle_device_get_info(axle_device *device, axle_device_info *out);

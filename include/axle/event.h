@@ -19,6 +19,13 @@ AXLE_API axle_status axle_event_retain(axle_event *event);
 /* Never waits, and changes nothing that is queued (S4). */
 AXLE_API void axle_event_release(axle_event *event);
 
+typedef struct axle_event_info {
+    uint32_t struct_size, flags; /* AXLE_EVENT_*, as it was created */
+    axle_device *device;
+} axle_event_info;
+
+AXLE_API axle_status axle_event_get_info(axle_event *event, axle_event_info *out);
+
 /* Waits for the record that is current at the call (E1), and gives the failure, if any, that its
  * stream had by then (S6). AXLE_NOT_READY: the time ran out.
  * AXLE_ERROR_WOULD_DEADLOCK: called from a host function that the record is queued behind. */

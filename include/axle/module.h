@@ -41,7 +41,7 @@ enum {
     AXLE_ARG_CONST_POINTER = 2 /* to memory that it only reads */
 };
 
-/* value points at the argument's bytes, for pointers too. */
+/* value points at the argument's bytes, for pointers too. This struct never grows. */
 typedef struct axle_arg {
     uint32_t kind, size;
     const void *value;
@@ -66,6 +66,7 @@ typedef struct axle_launch {
     uint32_t cluster[3]; /* groups that run side by side; each divides the grid's, and 0 is 1 */
 } axle_launch;
 
+/* Later releases may add types: take those for AXLE_TYPE_OTHER. */
 enum {
     AXLE_TYPE_OTHER = 0,
     AXLE_TYPE_I8 = 1,
@@ -87,16 +88,18 @@ enum {
     AXLE_TYPE_F8_E5M2FNUZ = 17
 };
 
+/* The upper 16 bits are left to the libraries above Axle, such as axle/triton.h. */
 enum {
     AXLE_PARAM_ANY_KIND = 1 /* the driver does not tell pointers from values */
 };
 
+/* This struct never grows, so an array of them needs no stride. */
 typedef struct axle_param {
-    uint32_t kind;  /* AXLE_ARG_* */
-    uint32_t size;  /* of the argument; 0 if it is not known */
-    uint32_t type;  /* AXLE_TYPE_* of the value, or of what is pointed at */
-    uint32_t flags; /* AXLE_PARAM_* */
-    const char *name;
+    uint32_t kind;    /* AXLE_ARG_* */
+    uint32_t size;    /* of the argument; 0 if it is not known */
+    uint32_t type;    /* AXLE_TYPE_* of the value, or of what is pointed at */
+    uint32_t flags;   /* AXLE_PARAM_* */
+    const char *name; /* may be NULL, which Axle hands back as "" */
 } axle_param;
 
 /* An image of the format "signatures" is an array of these, with struct_size as its stride. It

@@ -47,8 +47,8 @@ typedef struct axle_runtime_options {
 AXLE_API axle_status axle_runtime_create(const axle_runtime_options *options, axle_runtime **out);
 AXLE_API axle_status axle_runtime_retain(axle_runtime *runtime);
 
-/* Never waits for work. The devices stay valid while any stream, event or module of theirs lives
- * (S4). After that, memory that is still allocated is freed. */
+/* Never waits for work. The devices stay valid while any stream, event, module, pool or graph of
+ * theirs lives (S4). After that, memory that is still allocated is freed. */
 AXLE_API void axle_runtime_release(axle_runtime *runtime);
 
 struct axle_backend;

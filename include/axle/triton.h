@@ -25,6 +25,7 @@ extern "C" {
 /* All variants of one function, on one device. Immutable, so any threads may share it (K2). */
 typedef struct axle_triton_kernel axle_triton_kernel;
 
+/* This struct never grows: what is known of a file is in the manifest. */
 typedef struct axle_triton_file {
     const char *name; /* "manifest.json", or a name that the manifest gives */
     const void *data;

@@ -96,7 +96,9 @@ axle_status axle_device_get_info(axle_device *device, axle_device_info *out)
         .pointer_alignment = about->pointer_alignment,
         .max_axis_threads = about->max_axis_threads,
         .max_cluster_groups = about->max_cluster_groups,
+        .pci_address = about->pci_address,
     };
+    memcpy(info.uuid, about->uuid, sizeof info.uuid);
     memcpy(info.max_grid, about->max_grid, sizeof info.max_grid);
     memcpy(info.max_block, about->max_block, sizeof info.max_block);
     return SIZED_WRITE(out, &info, axle_device_info, runtime);

@@ -29,6 +29,14 @@ void axle_event_release(axle_event *event)
         event_destroy(event);
 }
 
+axle_status axle_event_get_info(axle_event *event, axle_event_info *out)
+{
+    REQUIRE_HANDLE(event, HANDLE_EVENT);
+    REQUIRE(out);
+    axle_event_info info = {.flags = event->timed ? AXLE_EVENT_TIMING : 0, .device = event->device};
+    return SIZED_WRITE(out, &info, axle_event_info, device);
+}
+
 static inline axle_status await(const struct operation *operation)
 {
     struct marker *marker = event_current(operation->event);

@@ -23,6 +23,8 @@ axle_status axle_device_get_native(axle_device *device, axle_native_device *out)
     } theirs = {.room = {0}};
     theirs.native.struct_size = sizeof theirs.native;
     TRY(DEVICE_CALL(device, "give its handles", device_native, &theirs.native));
+    if (!theirs.native.api)
+        theirs.native.api = "";
     return SIZED_WRITE(out, &theirs.native, axle_native_device, context);
 }
 

@@ -15,6 +15,7 @@ usage: axle-report [--device NAME]... [--kernels DIR] [--output FILE] [--timeout
   --kernels  more kernel images, for axle-conformance
   --output   where the report goes (axle-report.txt)
   --timeout  the time limit of each step (600)
+  --version  print the version
 END
 }
 
@@ -29,6 +30,10 @@ while (($#)); do
     case $1 in
     -h | --help)
         usage
+        exit
+        ;;
+    --version)
+        echo "axle-report @PROJECT_VERSION@"
         exit
         ;;
     --device | --kernels | --output | --timeout) [[ ${2:-} ]] || refuse "$1 needs a value" ;;&

@@ -50,6 +50,23 @@ static json_t *triple_as_json(const uint32_t values[3])
     return json_pack("[III]", (json_int_t)values[0], (json_int_t)values[1], (json_int_t)values[2]);
 }
 
+struct uuid_text {
+    char text[40];
+};
+
+/* In the usual five groups; empty if it is not known. */
+static struct uuid_text uuid_of(const axle_device_info *info)
+{
+    static const uint8_t unknown[sizeof info->uuid];
+    struct uuid_text uuid = {""};
+    if (memcmp(info->uuid, unknown, sizeof unknown) == 0)
+        return uuid;
+    for (size_t i = 0, at = 0; i < sizeof info->uuid; i++)
+        at += (size_t)snprintf(uuid.text + at, sizeof uuid.text - at, "%s%02x",
+                               i == 4 || i == 6 || i == 8 || i == 10 ? "-" : "", info->uuid[i]);
+    return uuid;
+}
+
 static json_t *device_as_json(const struct device *device)
 {
     const axle_device_info *info = &device->info;
@@ -58,13 +75,15 @@ static json_t *device_as_json(const struct device *device)
         json_object_set_new(capabilities, axle_capability_name(i),
                             json_string(support_names[support_of(device->handle, i)]));
     /* clang-format off */
-    return json_pack("{ss so so ss ss sb so so so sI sI sI so so sI sI sI sI sI sI so}",
+    return json_pack("{ss so so ss ss sb so ss so so so sI sI sI so so sI sI sI sI sI sI so}",
         "name", info->name,
         "description", json_text(info->description),
         "vendor", json_text(info->vendor),
         "backend", info->backend,
         "kind", kind_name(info->kind),
         "default", device->is_default,
+        "pci_address", json_text(info->pci_address),
+        "uuid", uuid_of(info).text,
         "driver", json_text(info->driver),
         "image_formats", json_text(info->image_formats),
         "target", json_text(info->target),
@@ -123,6 +142,10 @@ static void print_device(const struct device *device)
     printf("\n%s  %s%s\n", info->name, info->description, device->is_default ? "  (default)" : "");
     printf("  hardware  %s, %u compute units, %.1f GiB\n", kind_name(info->kind),
            info->compute_units, (double)info->total_memory / (1 << 30));
+    if (*info->pci_address)
+        printf("  pci       %s\n", info->pci_address);
+    if (*uuid_of(info).text)
+        printf("  uuid      %s\n", uuid_of(info).text);
     if (*info->driver)
         printf("  driver    %s\n", info->driver);
     if (support_of(device->handle, AXLE_CAPABILITY_KERNELS) != AXLE_ABSENT)

@@ -61,6 +61,7 @@ static const axle_core core = {
     .delay_exit = delay_exit,
     .allow_exit = process_allow_exit,
     .read_setting = read_setting,
+    .version = AXLE_VERSION,
 };
 
 static struct backend *backend_of(struct link *link)

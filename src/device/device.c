@@ -16,11 +16,13 @@ enum {
 
 static void fill_in_defaults(axle_backend_device *about)
 {
-    const char **strings[] = {&about->description, &about->vendor, &about->driver,
-                              &about->image_formats, &about->target};
+    const char **strings[] = {&about->description,   &about->vendor, &about->driver,
+                              &about->image_formats, &about->target, &about->pci_address};
     for (size_t i = 0; i < sizeof strings / sizeof strings[0]; i++)
         if (!*strings[i])
             *strings[i] = "";
+    if (about->kind > AXLE_DEVICE_CPU) /* of a later release */
+        about->kind = AXLE_DEVICE_ACCELERATOR;
     if (!about->max_allocation || about->max_allocation > about->total_memory)
         about->max_allocation = about->total_memory;
     if (!about->compute_units)

@@ -140,7 +140,7 @@ static void destroy_kernel(void *pointer)
     handle_free(&kernel->handle);
 }
 
-static axle_status describe_kernel(const axle_module *module, const axle_backend_kernel *theirs,
+static axle_status describe_kernel(axle_module *module, const axle_backend_kernel *theirs,
                                    axle_kernel_info *info)
 {
     const axle_backend_device *device = &module->device->about;
@@ -154,6 +154,10 @@ static axle_status describe_kernel(const axle_module *module, const axle_backend
         info->max_shared_bytes = device->max_shared_bytes - theirs->static_shared_bytes;
     memcpy(info->required_block, theirs->required_block, sizeof info->required_block);
 
+    /* The backend's own signature gets the checks and the defaults of one that is given. */
+    axle_signature own = {sizeof own, theirs->param_count, info->name, theirs->params};
+    if (own.params && !signatures_find(&module->signatures, info->name))
+        TRY(signatures_add_one(&module->signatures, &own));
     const axle_signature *given = signatures_find(&module->signatures, info->name);
     if (given && theirs->params && given->param_count != theirs->param_count)
         return FAIL(AXLE_ERROR_BAD_IMAGE, "%s has %u parameters, but its signature lists %u",
@@ -165,7 +169,7 @@ static axle_status describe_kernel(const axle_module *module, const axle_backend
                         "parameter %u of %s has %u bytes, but its signature says %u", i, info->name,
                         size, given->params[i].size);
     }
-    info->params = given ? given->params : theirs->params;
+    info->params = given ? given->params : NULL;
     info->param_count = given ? given->param_count : theirs->param_count;
     return AXLE_OK;
 }

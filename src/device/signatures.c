@@ -58,7 +58,7 @@ static axle_signature *duplicate(const axle_signature *theirs)
     return ours;
 }
 
-static axle_status add(struct signatures *signatures, const axle_signature *theirs)
+axle_status signatures_add_one(struct signatures *signatures, const axle_signature *theirs)
 {
     TRY(check(theirs));
     if (signatures_find(signatures, theirs->kernel))
@@ -85,7 +85,7 @@ axle_status signatures_add(struct signatures *signatures, const axle_image *imag
         if (memcmp(bytes, &stride, sizeof stride) != 0)
             return FAIL(AXLE_ERROR_BAD_IMAGE, "the signatures differ in their struct_size");
         TRY(SIZED_READ(&signature, bytes, axle_signature, params));
-        TRY(add(signatures, &signature));
+        TRY(signatures_add_one(signatures, &signature));
     }
     return AXLE_OK;
 }

@@ -20,7 +20,7 @@ foreach(name IN LISTS plugins)
 endforeach()
 list(TRANSFORM plugins PREPEND axle_)
 
-foreach(subject ages engine_names layout tables)
+foreach(subject ages tables)
   add_executable(test_${subject} test_${subject}.c)
   target_include_directories(test_${subject} PRIVATE ../unit)
   target_link_libraries(test_${subject} PRIVATE unit_support)
@@ -28,7 +28,6 @@ foreach(subject ages engine_names layout tables)
 endforeach()
 target_compile_definitions(test_ages PRIVATE PLUGINS="${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")
 add_dependencies(test_ages ${plugins})
-target_link_libraries(test_engine_names PRIVATE Axle::engine)
 
 axle_test(abi_reasons abi bash ${CMAKE_CURRENT_SOURCE_DIR}/reasons.sh
   ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR} ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})

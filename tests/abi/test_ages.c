@@ -85,6 +85,24 @@ static void a_newer_plugin_runs_kernels(void **state)
     axle_stream_release(stream);
 }
 
+static void what_a_newer_plugin_says_reaches_a_program_in_known_terms(void **state)
+{
+    axle_device *device = device_named(*state, "newer");
+    axle_device_info about = {.struct_size = sizeof about};
+    assert_ok(axle_device_get_info(device, &about));
+    assert_int_equal(about.kind, AXLE_DEVICE_ACCELERATOR);
+
+    axle_module *module;
+    axle_kernel *kernel;
+    axle_kernel_info info = {.struct_size = sizeof info};
+    assert_ok(axle_module_load(device, &image, 1, &module));
+    assert_fails(axle_module_kernel(module, "later", &kernel), AXLE_ERROR_UNSUPPORTED,
+                 "unknown kind");
+    assert_ok(axle_kernel_get_info(kernel_named(module, "nameless"), &info));
+    assert_string_equal(info.params[0].name, "");
+    axle_module_release(module);
+}
+
 static void loading_by_path_gives_the_cause(void **state)
 {
     assert_fails(axle_backend_load(*state, PLUGINS "/libaxle_next_major.so", NULL),
@@ -103,6 +121,7 @@ int main(void)
         cmocka_unit_test(data_passes_between_plugins_of_any_age),
         cmocka_unit_test(an_older_plugin_has_the_groups_that_its_table_reaches),
         cmocka_unit_test(a_newer_plugin_runs_kernels),
+        cmocka_unit_test(what_a_newer_plugin_says_reaches_a_program_in_known_terms),
         cmocka_unit_test(loading_by_path_gives_the_cause),
     };
     return cmocka_run_group_tests(tests, open_runtime, close_runtime);

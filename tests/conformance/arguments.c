@@ -24,6 +24,7 @@ TEST(P7, null_pointers_are_refused)
     INVALID(axle_memory_copy_strided(f->device, memory, NULL, host, NULL));
     INVALID(axle_stream_create(f->device, NULL, NULL));
     INVALID(axle_stream_get_info(f->stream, NULL));
+    INVALID(axle_event_get_info(new_event(f, 0), NULL));
     INVALID(axle_stream_copy(f->stream, f->device, memory, NULL, NULL, 1));
     INVALID(axle_stream_copy_strided(f->stream, f->device, memory, NULL, host, NULL));
     INVALID(axle_stream_fill(f->stream, NULL, host, 1, 1));

@@ -154,6 +154,16 @@ TEST(E2, unrecorded_event_holds_no_other_device_either)
     OK(axle_stream_sync(theirs, PATIENTLY));
 }
 
+TEST(E3, event_tells_its_device_and_flags)
+{
+    for (uint32_t flags = 0; flags <= AXLE_EVENT_TIMING; flags++) {
+        axle_event_info info = {.struct_size = sizeof info};
+        OK(axle_event_get_info(new_event(f, flags), &info));
+        EXPECT(info.device == f->device);
+        EXPECT_EQUAL(info.flags, flags);
+    }
+}
+
 TEST(E3, event_is_recorded_only_on_its_own_device)
 {
     axle_device *other = other_device(f);

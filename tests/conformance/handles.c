@@ -60,6 +60,7 @@ static void expect_handle_refused(struct fixture *f, void *wrong, const void *ge
         INVALID(axle_stream_get_native(wrong, out));
     }
     INVALID(axle_event_retain(wrong));
+    INVALID(axle_event_get_info(wrong, (void *)info));
     INVALID(axle_event_sync(wrong, 0));
     INVALID(axle_event_elapsed(wrong, event, out));
     INVALID(axle_event_elapsed(event, wrong, out));

@@ -1,6 +1,19 @@
 /* Several runtimes in one process: P8. */
 #include "conformance.h"
 
+#include <fnmatch.h>
+
+TEST(P8, device_has_the_same_identity_in_every_runtime)
+{
+    const char *address = f->info.pci_address;
+    struct fixture *twin = new_twin(f);
+    EXPECT_TEXT(twin->info.pci_address, address);
+    EXPECT_BYTES(NULL, twin->info.uuid, f->info.uuid, sizeof f->info.uuid);
+    if (*address && (address[strspn(address, "0123456789abcdef:.")] ||
+                     fnmatch("*????:??:??.?", address, 0) != 0))
+        FAIL_TEST("expected a pci_address like 0000:3b:00.0, got \"%s\"", address);
+}
+
 TEST(P8, handles_of_two_runtimes_do_not_mix)
 {
     struct fixture *twin = new_twin(f);

@@ -5,12 +5,12 @@
 
 #include "engine.h"
 
-const struct vendor vendor = {.image_formats = "hsaco"};
+const struct axle_vendor axle_vendor = {.image_formats = "hsaco"};
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static const axle_core core = {.fail = axle_fail, .check_elf = elf_check_bounds};
-    engine_core = &core;
+    axle_engine_core = &core;
     axle_image image = {.format = "ptx", .options = "", .data = data, .size = size};
     image_check(&image);
     image.format = "hsaco";
@@ -20,7 +20,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     char *target = take_text(&data, &size);
     image.target = target;
     image_rank(&amd, &image);
-    nvidia_image_rank(&(struct vendor_device){.target = "sm_90"}, &image);
+    nvidia_image_rank(&(struct axle_vendor_device){.target = "sm_90"}, &image);
     free(target);
     return 0;
 }

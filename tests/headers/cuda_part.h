@@ -17,6 +17,7 @@ typedef CUstreamCaptureStatus vendor_capture_status;
 typedef CUjit_option vendor_jit_option;
 typedef unsigned vendor_word;
 typedef CUdeviceptr vendor_address;
+typedef CUuuid vendor_uuid;
 typedef CUcontext vendor_context;
 typedef CUstream vendor_stream;
 typedef CUevent vendor_event;

@@ -11,6 +11,7 @@ typedef enum cudaMemcpyKind vendor_copy_kind;
 typedef enum cudaStreamCaptureMode vendor_capture_mode;
 typedef enum cudaStreamCaptureStatus vendor_capture_status;
 typedef void *vendor_address;
+typedef cudaUUID_t vendor_uuid;
 typedef cudaStream_t vendor_stream;
 typedef cudaEvent_t vendor_event;
 typedef struct cudaDeviceProp vendor_properties;

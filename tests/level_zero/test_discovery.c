@@ -37,6 +37,7 @@ static void every_device_of_every_driver_works(void)
         bool is_older = strstr(info_of(each).description, "API 1.1");
         assert_contains(info_of(each).driver, is_older ? "1.1" : "1.7");
         assert_int_equal(info_of(each).max_allocation, is_older ? GIB : 8 * GIB);
+        assert_memory_not_equal(info_of(each).uuid, info_of(previous).uuid, 16);
         older += is_older;
         assert_ok(axle_memory_alloc(each, sizeof(int), AXLE_MEMORY_DEVICE, &next));
         assert_ok(axle_stream_copy(stream, each, next, previous, value, sizeof(int)));

@@ -26,6 +26,8 @@ POCL_DEVICES=none is_skipped 'none of the 1 OpenCL platform\(s\) has a device'
 LD_LIBRARY_PATH=$odd_loader ODDITIES=old_device is_skipped 'it has OpenCL 1.1 .*; OpenCL 1.2 is needed'
 
 LD_LIBRARY_PATH=$odd_loader ODDITIES=empty_platform has_device '.name == "opencl:0"'
+LD_LIBRARY_PATH=$odd_loader ODDITIES=on_a_bus has_device \
+    '.pci_address == "0001:3b:02.3" and .uuid == "61626364-6566-6768-696a-6b6c6d6e6f70"'
 LD_LIBRARY_PATH=$odd_loader ODDITIES=no_timer has_device '.capabilities.timing == "emulated"'
 LD_LIBRARY_PATH=$odd_loader ODDITIES=coarse_memory has_device \
     '(.driver | endswith("(svm)")) and .capabilities.shared_memory == "absent"'

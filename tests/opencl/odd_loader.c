@@ -3,6 +3,7 @@
  *   old_device      devices have OpenCL 1.1
  *   empty_platform  a platform without devices comes first
  *   coarse_memory   devices have no fine-grained memory
+ *   on_a_bus        they have a UUID and a PCI address, and no other extension
  *   no_timer        their timestamps have no resolution
  *   blocking_flush  a flush waits for the work */
 #include "symbols.h"
@@ -37,9 +38,26 @@ static cl_int get_devices(cl_platform_id platform, cl_device_type type, cl_uint 
                : real.GetDeviceIDs(platform, type, room, out, out_count);
 }
 
+static cl_int answer(const void *value, size_t size, void *out, size_t *out_size)
+{
+    if (out)
+        memcpy(out, value, size);
+    if (out_size)
+        *out_size = size;
+    return CL_SUCCESS;
+}
+
 static cl_int get_device_info(cl_device_id device, cl_device_info name, size_t size, void *out,
                               size_t *out_size)
 {
+    static const char extensions[] = "cl_khr_device_uuid cl_khr_pci_bus_info";
+    static const cl_device_pci_bus_info_khr bus = {1, 0x3b, 2, 3};
+    if (name == CL_DEVICE_EXTENSIONS && has("on_a_bus"))
+        return answer(extensions, sizeof extensions, out, out_size);
+    if (name == CL_DEVICE_UUID_KHR && has("on_a_bus"))
+        return answer("abcdefghijklmnop", CL_UUID_SIZE_KHR, out, out_size);
+    if (name == CL_DEVICE_PCI_BUS_INFO_KHR && has("on_a_bus"))
+        return answer(&bus, sizeof bus, out, out_size);
     cl_int code = real.GetDeviceInfo(device, name, size, out, out_size);
     if (out && name == CL_DEVICE_VERSION && has("old_device"))
         snprintf(out, size, "OpenCL 1.1 odd");

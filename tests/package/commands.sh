@@ -5,7 +5,10 @@ source "$(dirname "$0")/common.sh"
 PATH=$build_dir/bin:$PATH
 
 prints '^cpu:0 .*\(default\)' axle info
-prints '^axle [0-9]+\.[0-9]+\.[0-9]+$' axle --version
+version=$(sed -n 's/^#define AXLE_VERSION_[A-Z]* //p' "$source_dir/include/axle/base.h" | paste -sd.)
+for program in "$build_dir"/bin/axle{,-conformance,-report,-triton-export,-trmm}; do
+    prints "^${program##*/} $version\$" "$program" --version
+done
 refuses 'unknown command.*"list"' axle list
 refuses 'usage' axle
 AXLE_CPU_THREADS=many refuses 'AXLE_CPU_THREADS is "many"' axle info

@@ -29,6 +29,15 @@ axle_status answer(const axle_cpu_group *group, void *const *args)
     return AXLE_OK;
 }
 
+/* As a later axle/kernel.h might describe a kernel. */
+AXLE_API axle_status later(const axle_cpu_group *group, void *const *args)
+    __attribute__((alias("answer")));
+AXLE_API const struct {
+    axle_signature known;
+    uint64_t later_field;
+} axle_signature_of_later = {{sizeof axle_signature_of_later, 0, "later", &(const axle_param){0}},
+                             1};
+
 #if ANSWER == 3
 /* Like a static object's destructor. */
 static void (*destructor)(void);

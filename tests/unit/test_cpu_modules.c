@@ -195,6 +195,15 @@ static void signatures_are_copied_and_checked(void **state)
                  "truncated");
 }
 
+static void a_signature_with_a_later_field_is_refused(void **state)
+{
+    axle_module *module = NULL;
+    axle_kernel *kernel;
+    assert_ok(axle_module_load(cpu.device, &one, 1, &module));
+    assert_fails(axle_module_kernel(module, "later", &kernel), AXLE_ERROR_UNSUPPORTED, "a field");
+    axle_module_release(module);
+}
+
 static void the_largest_arguments_arrive(void **state)
 {
     static struct {
@@ -282,6 +291,7 @@ int main(void)
         cmocka_unit_test(garbled_tables_are_refused_or_do_no_harm),
         cmocka_unit_test(neither_a_module_nor_a_kernel_changes_the_floating_point_mode),
         cmocka_unit_test(signatures_are_copied_and_checked),
+        cmocka_unit_test(a_signature_with_a_later_field_is_refused),
         cmocka_unit_test(the_largest_arguments_arrive),
         cmocka_unit_test(the_programs_functions_are_kernels),
         cmocka_unit_test(a_bad_table_of_functions_is_refused),

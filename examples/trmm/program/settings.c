@@ -28,12 +28,13 @@ static const char usage[] =
     "  --compare            also time threaded OpenBLAS, and cuBLAS on each NVIDIA device\n"
     "  --repeat N           products to time, of which the median counts (1; 7 with --compare)\n"
     "  --progress           show progress from the start (after a second)\n"
+    "  --version            print the version\n"
     "Under mpirun the ranks share the product, and each takes its devices by its local rank.\n";
 
 /* clang-format off */
 enum {
     DEVICE = 256, TILE, PRECISION, SIDE, UPLO, TRANS, DIAG, VARIANT, ALPHA, LDA, LDB, WEIGHTS,
-    MEMORY_LIMIT, PORTABLE, COMPARE, REPEAT, PROGRESS
+    MEMORY_LIMIT, PORTABLE, COMPARE, REPEAT, PROGRESS, VERSION
 };
 #define WITH_VALUE(name, code) {name, required_argument, NULL, code}
 #define FLAG(name, code) {name, no_argument, NULL, code}
@@ -45,7 +46,7 @@ static const struct option options[] = {
     WITH_VALUE("weights", WEIGHTS),     WITH_VALUE("repeat", REPEAT), WITH_VALUE("ldb", LDB),
     WITH_VALUE("memory-limit", MEMORY_LIMIT),
     FLAG("portable", PORTABLE), FLAG("compare", COMPARE), FLAG("progress", PROGRESS),
-    FLAG("help", 'h'), {0}};
+    FLAG("help", 'h'), FLAG("version", VERSION), {0}};
 /* clang-format on */
 
 static _Noreturn void refuse(const char *option, const char *text, const char *wanted)
@@ -183,6 +184,9 @@ static void read_option(int option, const char *text, struct settings *s)
         s->compare = true;
     } else if (option == PROGRESS) {
         s->progress = true;
+    } else if (option == VERSION) {
+        printf("axle-trmm %d.%d.%d\n", AXLE_VERSION_MAJOR, AXLE_VERSION_MINOR, AXLE_VERSION_PATCH);
+        exit(EXIT_SUCCESS);
     } else if (option == 'h' || option == '?') {
         fputs(usage, option == 'h' ? stdout : stderr);
         exit(option == 'h' ? EXIT_SUCCESS : EXIT_USAGE);

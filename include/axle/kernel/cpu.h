@@ -44,21 +44,22 @@
 #define AXLE_PASS_(kind, type, name) name,
 
 /* The label lets a kernel have a name that math.h has taken. */
-#define AXLE_DEFINE_KERNEL_(name, ...)                                                             \
-    AXLE_PARAMS_(name, __VA_ARGS__);                                                               \
-    AXLE_API extern const axle_signature axle_signature_of_##name;                                 \
-    const axle_signature axle_signature_of_##name = {                                              \
-        sizeof(axle_signature), sizeof axle_params_of_##name / sizeof(axle_param) - 1, #name,      \
-        axle_params_of_##name};                                                                    \
-    AXLE_BODY_(name, __VA_ARGS__);                                                                 \
-    AXLE_API axle_status axle_kernel_##name(const axle_cpu_group *, void *const *) __asm__(#name); \
-    axle_status axle_kernel_##name(const axle_cpu_group *axle_this_, void *const *axle_args_)      \
-    {                                                                                              \
-        (void)axle_args_;                                                                          \
-        AXLE_EACH_(AXLE_UNPACK_, __VA_ARGS__)                                                      \
-        axle_body_##name(AXLE_EACH_(AXLE_PASS_, __VA_ARGS__) * axle_this_);                        \
-        return AXLE_OK;                                                                            \
-    }                                                                                              \
+#define AXLE_DEFINE_KERNEL_(name, ...)                                                          \
+    AXLE_PARAMS_(name, __VA_ARGS__);                                                            \
+    AXLE_API extern const axle_signature axle_signature_of_##name;                              \
+    const axle_signature axle_signature_of_##name = {                                           \
+        sizeof(axle_signature), sizeof axle_params_of_##name / sizeof(axle_param) - 1, #name,   \
+        axle_params_of_##name};                                                                 \
+    AXLE_BODY_(name, __VA_ARGS__);                                                              \
+    AXLE_API axle_status axle_entry_of_##name(const axle_cpu_group *,                           \
+                                              void *const *) __asm__(#name);                    \
+    axle_status axle_entry_of_##name(const axle_cpu_group *axle_this_, void *const *axle_args_) \
+    {                                                                                           \
+        (void)axle_args_;                                                                       \
+        AXLE_EACH_(AXLE_UNPACK_, __VA_ARGS__)                                                   \
+        axle_body_##name(AXLE_EACH_(AXLE_PASS_, __VA_ARGS__) * axle_this_);                     \
+        return AXLE_OK;                                                                         \
+    }                                                                                           \
     AXLE_BODY_(name, __VA_ARGS__)
 
 #else /* axle_add_kernels() compiles the source once more, to describe its kernels. */

@@ -1,6 +1,7 @@
 /* Built against a later header: with more slots, more fields, and flags that nobody knows yet. */
 #include "renamed_mock.h"
 
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -40,8 +41,17 @@ static axle_status describe(void *state, uint32_t index, axle_backend_device *ou
 static axle_status kernel_create(void *device, void *module, const char *name,
                                  axle_backend_kernel *out)
 {
+    static const axle_param later = {.kind = 99};
+    static const axle_param nameless = {.kind = AXLE_ARG_VALUE};
+    bool is_later = strcmp(name, "later") == 0;
+    bool is_odd = is_later || strcmp(name, "nameless") == 0;
     fill_later_fields(out, sizeof *out);
-    return mock.kernel_create(device, module, name, out);
+    axle_status status = mock.kernel_create(device, module, is_odd ? "nothing" : name, out);
+    if (is_odd) {
+        out->params = is_later ? &later : &nameless;
+        out->param_count = 1;
+    }
+    return status;
 }
 
 const axle_backend *axle_backend_entry(const axle_core *core)

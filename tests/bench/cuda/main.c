@@ -114,20 +114,26 @@ static int usage(FILE *to, int status)
           "  --samples  for each side of each comparison, 1 to 1000 (21)\n"
           "  --filter   only the comparisons with TEXT in their name\n"
           "  --json     write the results there too\n"
-          "  --smoke    one short sample of each, only to see that they run\n",
+          "  --smoke    one short sample of each, only to see that they run\n"
+          "  --version  print the version\n",
           to);
     return status;
 }
 
+static int print_version(void)
+{
+    printf("axle-bench-cuda %d.%d.%d\n", AXLE_VERSION_MAJOR, AXLE_VERSION_MINOR,
+           AXLE_VERSION_PATCH);
+    return 0;
+}
+
 int main(int argc, char **argv)
 {
-    static const struct option known[] = {{"device", required_argument, NULL, 'd'},
-                                          {"samples", required_argument, NULL, 's'},
-                                          {"filter", required_argument, NULL, 'f'},
-                                          {"smoke", no_argument, NULL, 'k'},
-                                          {"json", required_argument, NULL, 'j'},
-                                          {"help", no_argument, NULL, 'h'},
-                                          {0}};
+    static const struct option known[] = {
+        {"device", required_argument, NULL, 'd'}, {"samples", required_argument, NULL, 's'},
+        {"filter", required_argument, NULL, 'f'}, {"smoke", no_argument, NULL, 'k'},
+        {"json", required_argument, NULL, 'j'},   {"help", no_argument, NULL, 'h'},
+        {"version", no_argument, NULL, 'v'},      {0}};
     struct options options = {.device = "cuda", .filter = ""};
     long samples = 21;
     char *rest = "";
@@ -142,6 +148,8 @@ int main(int argc, char **argv)
             options.json_path = optarg;
         else if (option == 'k')
             options.smoke = true;
+        else if (option == 'v')
+            return print_version();
         else
             return option == 'h' ? usage(stdout, 0) : usage(stderr, 2);
     }

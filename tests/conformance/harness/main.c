@@ -103,6 +103,11 @@ int main(int argc, char **argv)
         fputs(usage, stdout);
         return EXIT_SUCCESS;
     }
+    if (options.version) {
+        printf("axle-conformance %d.%d.%d\n", AXLE_VERSION_MAJOR, AXLE_VERSION_MINOR,
+               AXLE_VERSION_PATCH);
+        return EXIT_SUCCESS;
+    }
     if (options.list)
         return list_tests(&options);
     if ((options.kernels && !images_add_folder(options.kernels)) ||

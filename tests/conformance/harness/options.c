@@ -30,7 +30,8 @@ const char usage[] =
     "  --fail-fast       stop at the first failure\n"
     "  --json FILE       write the results there as JSON\n"
     "  --junit FILE      write them there as JUnit XML\n"
-    "  --in-process      run one --test on one --device in this process, for a debugger\n";
+    "  --in-process      run one --test on one --device in this process, for a debugger\n"
+    "  --version         print the version of this suite\n";
 
 static bool take_once(const char *option, const char **value)
 {
@@ -130,6 +131,7 @@ static bool take_option(const struct option *option, struct options *out)
         out->list |= option->val == 'l';
         out->fail_fast |= option->val == 'F';
         out->in_process |= option->val == 'i';
+        out->version |= option->val == 'v';
         out->help |= option->val == 'h';
         return true;
     }
@@ -150,23 +152,16 @@ static bool fit_together(const struct options *options)
 
 bool options_parse(int argc, char **argv, struct options *out)
 {
-    static const struct option known[] = {{"help", no_argument, NULL, 'h'},
-                                          {"plugin", required_argument, NULL, 'p'},
-                                          {"device", required_argument, NULL, 'd'},
-                                          {"kernels", required_argument, NULL, 'k'},
-                                          {"format", required_argument, NULL, 'o'},
-                                          {"filter", required_argument, NULL, 'f'},
-                                          {"test", required_argument, NULL, 't'},
-                                          {"exclude", required_argument, NULL, 'e'},
-                                          {"list", no_argument, NULL, 'l'},
-                                          {"seed", required_argument, NULL, 's'},
-                                          {"repeat", required_argument, NULL, 'r'},
-                                          {"timeout", required_argument, NULL, 'w'},
-                                          {"fail-fast", no_argument, NULL, 'F'},
-                                          {"json", required_argument, NULL, 'j'},
-                                          {"junit", required_argument, NULL, 'x'},
-                                          {"in-process", no_argument, NULL, 'i'},
-                                          {0}};
+    static const struct option known[] = {
+        {"help", no_argument, NULL, 'h'},          {"version", no_argument, NULL, 'v'},
+        {"plugin", required_argument, NULL, 'p'},  {"device", required_argument, NULL, 'd'},
+        {"kernels", required_argument, NULL, 'k'}, {"format", required_argument, NULL, 'o'},
+        {"filter", required_argument, NULL, 'f'},  {"test", required_argument, NULL, 't'},
+        {"exclude", required_argument, NULL, 'e'}, {"list", no_argument, NULL, 'l'},
+        {"seed", required_argument, NULL, 's'},    {"repeat", required_argument, NULL, 'r'},
+        {"timeout", required_argument, NULL, 'w'}, {"fail-fast", no_argument, NULL, 'F'},
+        {"json", required_argument, NULL, 'j'},    {"junit", required_argument, NULL, 'x'},
+        {"in-process", no_argument, NULL, 'i'},    {0}};
     *out = (struct options){.program = argv[0], .repeat = 1, .timeout = DEFAULT_TIMEOUT};
     /* -h sets no index, and so is known[0]. */
     for (int code, index = 0; (code = getopt_long(argc, argv, "h", known, &index)) != -1; index = 0)

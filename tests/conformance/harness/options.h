@@ -20,7 +20,7 @@ struct options {
     struct words devices, filters, tests, exclusions;
     uint32_t seed, repeat;
     double timeout; /* in seconds */
-    bool list, help, fail_fast, in_process;
+    bool list, help, version, fail_fast, in_process;
 };
 
 extern const char usage[];

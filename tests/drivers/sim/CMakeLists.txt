@@ -101,7 +101,7 @@ endfunction()
 
 sim_driver_library(cuda cuda/libcuda.so.1 NVIDIA cu 13000)
 sim_driver_library(cuda_old cuda_old/libcuda.so.1 NVIDIA cu 11020 EventElapsedTime_v2
-  FuncGetParamInfo GraphInstantiateWithFlags LaunchKernelEx OccupancyMaxActiveClusters
+  DeviceGetUuid_v2 FuncGetParamInfo GraphInstantiateWithFlags LaunchKernelEx OccupancyMaxActiveClusters
   StreamGetCaptureInfo_v2 StreamGetCaptureInfo_v3 GraphExecKernelNodeSetParams_v2)
 sim_driver_library(cuda_12 cuda_12/libcuda.so.1 NVIDIA cu 12000 EventElapsedTime_v2
   FuncGetParamInfo StreamGetCaptureInfo_v3)

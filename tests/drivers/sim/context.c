@@ -93,6 +93,25 @@ CUresult cuDeviceGetName(char *out, int size, CUdevice device)
     return CUDA_SUCCESS;
 }
 
+CUresult cuDeviceGetUuid_v2(CUuuid *out, CUdevice device)
+{
+    ENTER(NEED_DRIVER);
+    TRY(device_check(device));
+    REQUIRE(out, INVALID_VALUE);
+    memcpy(out->bytes, "simulated card 0", sizeof out->bytes);
+    out->bytes[sizeof out->bytes - 1] = (char)('0' + device);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetPCIBusId(char *out, int size, CUdevice device)
+{
+    ENTER(NEED_DRIVER);
+    TRY(device_check(device));
+    REQUIRE(out && size > 0, INVALID_VALUE);
+    snprintf(out, (size_t)size, "000A:%02zX:00.0", attribute(PCI_BUS) + (size_t)device);
+    return CUDA_SUCCESS;
+}
+
 CUresult cuDeviceTotalMem_v2(size_t *out, CUdevice device)
 {
     ENTER(NEED_DRIVER);

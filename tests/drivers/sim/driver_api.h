@@ -71,6 +71,9 @@ typedef struct CUgraph_st *CUgraph;
 typedef struct CUgraphExec_st *CUgraphExec;
 typedef struct CUgraphNode_st *CUgraphNode;
 typedef struct CUgraphEdgeData_st CUgraphEdgeData;
+typedef struct {
+    char bytes[16];
+} CUuuid;
 typedef uint64_t cuuint64_t;
 typedef unsigned CUdevice_attribute, CUfunction_attribute, CUjit_option, CUmemorytype,
     CUstreamCaptureMode, CUstreamCaptureStatus, CUmemAllocationGranularity_flags;

@@ -31,6 +31,7 @@
     X(managedMemory, 772, 4, 24)
 
 #ifdef SIM_OWN_DECLARATIONS
+typedef void hipUUID;
 typedef void *hipModule_t, *hipFunction_t;
 typedef unsigned hipFunction_attribute;
 typedef void *hipGraphNode_t;
@@ -91,6 +92,11 @@ result hipInit(unsigned flags)
 result hipDeviceGetName(char *out, int size, int device)
 {
     FORWARD_AFTER(START_DRIVER, cuDeviceGetName(out, size, device));
+}
+
+result hipDeviceGetUuid(hipUUID *out, int device)
+{
+    FORWARD_AFTER(START_DRIVER, cuDeviceGetUuid_v2((CUuuid *)out, device));
 }
 
 result hipDeviceTotalMem(size_t *out, int device)

@@ -124,6 +124,11 @@ const char *API(GetErrorName)(result code)
     return IS_HIP ? "hipErrorUnknown" : "unrecognized error code";
 }
 
+result API(DeviceGetPCIBusId)(char *out, int size, int device)
+{
+    FORWARD_AFTER(START_DRIVER, cuDeviceGetPCIBusId(out, size, device));
+}
+
 CUresult fill_properties(void *out, size_t size, size_t memory_offset,
                          const struct property *properties, size_t count, int device)
 {

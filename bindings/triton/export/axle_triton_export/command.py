@@ -15,6 +15,8 @@ from .manifest import export, require_packages
 from .notation import parse_signature, parse_variant
 from .output import c_name, write_c, write_folder
 
+VERSION = "1.0.0"  # as in axle/base.h
+
 EXAMPLE = """example:
   axle-triton-export vector_add.py vector_add --target sm_90,gfx942 --folder out \\
       --signature 'x:*fp32, y:*fp32, out:*fp32, n:i32' \\
@@ -52,6 +54,7 @@ def _parser() -> argparse.ArgumentParser:
         allow_abbrev=False,
     )
     add = parser.add_argument
+    add("--version", action="version", version=f"%(prog)s {VERSION}")
     add("file", type=_path, help="the Python file, which is imported")
     add("function", help="the function in it")
     add("--target", action="append", default=[], help="sm_80, sm_90, gfx942, ...; may be a list")

@@ -7,18 +7,18 @@
 #include <stdio.h>
 
 /* An image with a target runs only on a device with the same one. */
-static axle_status describe(struct vendor_device *device)
+static axle_status describe(struct axle_vendor_device *device)
 {
     snprintf(device->target, sizeof device->target, "mychip_%d%d",
-             device->attributes[ATTRIBUTE_MAJOR], device->attributes[ATTRIBUTE_MINOR]);
+             device->attributes[AXLE_ATTRIBUTE_MAJOR], device->attributes[AXLE_ATTRIBUTE_MINOR]);
     snprintf(device->driver, sizeof device->driver, "mychip driver %d", device->version);
     return AXLE_OK;
 }
 
-const struct vendor vendor = {
+const struct axle_vendor axle_vendor = {
     .name = "mychip",
     .company = "The maker of mychip",
-    .shape = SHAPE_DRIVER, /* like cuMemAlloc_v2; SHAPE_RUNTIME is like cudaMalloc */
+    .shape = AXLE_SHAPE_DRIVER, /* like cuMemAlloc_v2; AXLE_SHAPE_RUNTIME is like cudaMalloc */
     .setting = "AXLE_MYCHIP_LIBRARY",
     .root_variables = "MYCHIP_HOME",
     .libraries = {{
@@ -30,13 +30,13 @@ const struct vendor vendor = {
     .names =
         {
             /* These take structs or options. Drop a line once you know that yours are CUDA's. */
-            [CALL_Copy3D] = ABSENT,
-            [CALL_ModuleLoadWithLog] = ABSENT,
-            [CALL_LaunchWithAttributes] = ABSENT,
-            [CALL_ActiveClusters] = ABSENT,
-            [CALL_SetKernelNode] = ABSENT,
+            [AXLE_CALL_Copy3D] = AXLE_NO_CALL,
+            [AXLE_CALL_ModuleLoadWithLog] = AXLE_NO_CALL,
+            [AXLE_CALL_LaunchWithAttributes] = AXLE_NO_CALL,
+            [AXLE_CALL_ActiveClusters] = AXLE_NO_CALL,
+            [AXLE_CALL_SetKernelNode] = AXLE_NO_CALL,
         },
-    .attributes = cuda_attributes, /* or an array of your own ids */
+    .attributes = axle_cuda_attributes, /* or an array of your own ids */
     .image_formats = "mychip",
     .describe = describe,
 };
