@@ -31,3 +31,9 @@ add_dependencies(test_ages ${plugins})
 
 axle_test(abi_reasons abi bash ${CMAKE_CURRENT_SOURCE_DIR}/reasons.sh
   ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR} ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+
+if(NOT CMAKE_C_FLAGS MATCHES "-fsanitize") # it uses nothing of the build
+  axle_test(abi_breaks abi bash ${CMAKE_CURRENT_SOURCE_DIR}/breaks.sh
+    ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
+endif()
+add_subdirectory(released)
