@@ -69,6 +69,23 @@ def test_another_stream_joins_and_reads_wait_for_a_replay(device, stream):
     assert read(out) == [0, 1]
 
 
+def test_a_replay_keeps_what_its_capture_allocated(device, stream):
+    other = axle.Stream(device)
+    with stream.capture() as graph:
+        blocks = [stream.alloc(1024) for _ in range(3)]
+        for at in range(3):
+            stream.fill(blocks[at], at)
+    del blocks[1]
+    with held(other):
+        other.replay(graph)
+        blocks.clear()
+        assert graph.pool.info.in_use == 2048
+    other.sync()
+    assert graph.pool.info.in_use == 0
+    other.replay(graph)
+    assert other.sync()
+
+
 def test_graphs_share_a_pool(device, stream):
     with stream.capture() as first:
         stream.fill(stream.alloc(1 << 20), 1)

@@ -52,3 +52,18 @@ def test_settings_reach_the_default_runtime_and_exit_is_quiet(tmp_path):
     """
     run_script(script, AXLE_TRACE=str(tmp_path / "trace.json"), AXLE_CHECK="1")
     assert "step" in names_in(tmp_path / "trace.json")
+
+
+@pytest.mark.parametrize("ending", ["busy.sync()", "del own, gpu, busy, kept"])
+def test_the_checker_sees_no_leak_in_what_the_package_keeps(tmp_path, ending):
+    script = f"""
+        own = axle.Runtime(check=True, trace={str(tmp_path / "trace.json")!r})
+        gpu = own.device("cuda")
+        busy, kept = axle.Stream(gpu), gpu.alloc(8)
+        kept.__dlpack__()  # adopts the default stream
+        with axle.trace_range("step", own):
+            busy.call(len, "")
+        {ending}
+    """
+    run_script(script)
+    assert "step" in names_in(tmp_path / "trace.json")

@@ -1,6 +1,10 @@
 """DLPack with PyTorch's CPU tensors."""
 
+import ctypes
+import weakref
+
 import axle
+import numpy as np
 import pytest
 import torch
 from support import allocated, held, load, read
@@ -63,3 +67,61 @@ def test_a_tensor_keeps_a_buffer_and_waits_for_its_work(cpu, cpu_stream):
 def test_pytorchs_refusal_names_the_argument(cpu, cpu_stream):
     with pytest.raises(BufferError, match=r"argument 1 \(x\) of axpy: .*detach"):
         cpu_stream.launch(load(cpu, "axpy"), 1, 1, 2, torch.ones(1, requires_grad=True), None, 0)
+
+
+class Tensor(ctypes.Structure):
+    """axle_tensor."""
+
+    _fields_ = (
+        *((name, ctypes.c_uint32) for name in ("struct_size", "flags")),
+        *((name, ctypes.c_void_p) for name in ("device", "data")),
+        *((name, ctypes.c_uint32) for name in ("kind", "dtype", "ndim", "reserved")),
+        *((name, ctypes.POINTER(ctypes.c_int64)) for name in ("shape", "strides")),
+    )
+
+
+def capsule_call(name, result, *params):
+    return ctypes.PYFUNCTYPE(result, *params)((f"PyCapsule_{name}", ctypes.pythonapi))
+
+
+@pytest.mark.parametrize("library", [np, torch])
+@pytest.mark.parametrize(
+    ("suffix", "name", "version"),
+    [("", b"dltensor_versioned", (1, 0)), ("_legacy", b"dltensor", None)],
+)
+def test_the_c_library_borrows_and_lends(cpu_stream, library, suffix, name, version):
+    def call(function, *args):
+        c = ctypes.CDLL(f"{axle.get_library_dir()}/libaxle-dlpack.so.1")
+        assert c[f"axle_dlpack_{function}{suffix}"](*args) == 0
+
+    class Lender:
+        def __dlpack__(self, **asked):
+            call("export", ctypes.byref(tensor), release, None, ctypes.byref(lent))
+            new = capsule_call("New", ctypes.py_object, *[ctypes.c_void_p] * 3)
+            return new(lent, name, None)
+
+        def __dlpack_device__(self):
+            return 1, 0
+
+    memory = np.arange(12, dtype="int16").reshape(3, 4).copy()
+    alive, address = weakref.ref(memory), memory.ctypes.data
+    capsule = library.asarray(memory).T[1:].__dlpack__(max_version=version)
+    get = capsule_call("GetPointer", ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
+    borrowed, lent = ctypes.c_void_p(get(capsule, name)), ctypes.c_void_p()
+    ctypes.pythonapi.PyCapsule_SetName(ctypes.py_object(capsule), used := b"used_" + name)
+    del memory, capsule, used
+    tensor, releases = Tensor(ctypes.sizeof(Tensor)), []
+    call("import", None, borrowed, ctypes.byref(tensor))
+    assert (tensor.data, tensor.shape[:2], tensor.strides[:2]) == (address + 2, [3, 3], [1, 4])
+
+    release = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(releases.append)
+    back = library.from_dlpack(Lender())
+    assert (back.dtype, back[0].tolist(), releases) == (library.int16, [1, 5, 9], [])
+    del back
+    assert releases == [None]
+
+    with held(cpu_stream):
+        call("delete", ctypes.c_void_p(cpu_stream.handle), borrowed)
+        assert alive() is not None
+    cpu_stream.sync()
+    assert alive() is None

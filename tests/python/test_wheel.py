@@ -106,14 +106,16 @@ def test_cmake_finds_it(home, python):
     run(project / "build" / "main", cwd=project)
 
 
-def test_the_stubs_match_the_module(home):
-    for name in ("__init__.py", "_native.pyi"):
-        (home / "stubs" / "axle").mkdir(parents=True, exist_ok=True)
-        (home / "stubs" / "axle" / name).write_text(
-            (ROOT / "bindings/python/axle" / name).read_text() if name.endswith("i") else ""
-        )
-    environment = os.environ | {"MYPYPATH": str(home / "stubs")}
-    run(sys.executable, "-m", "mypy.stubtest", "axle._native", cwd=home, env=environment)
+def test_the_type_hints_are_installed_and_true(home, python):
+    """Triton's and PyTorch's parts cannot be imported here."""
+    (home / "allowed").write_text("axle.torch.*\naxle.triton_export.*\naxle.Buffer.__.*buffer__\n")
+    (home / "mypy.ini").write_text(
+        "[mypy]\n[mypy-axle.torch.*,axle.torch_build,axle.triton_export.*]\nignore_errors = true\n"
+    )
+    (site,) = python.parents[1].glob("lib/*/site-packages")
+    options = ["--allowlist=allowed", "--ignore-unused-allowlist", "--mypy-config-file=mypy.ini"]
+    environment = CLEAN | {"PYTHONPATH": str(site)}
+    run(sys.executable, "-m", "mypy.stubtest", *options, "axle", cwd=home, env=environment)
 
 
 def test_the_stubs_have_the_records_fields(cpu, cpu_stream):

@@ -123,7 +123,8 @@ static Memory *allocate_in_order(Queue *queue, const Handle *pool, size_t size)
     }
     memory->release = queue->adopted ? free_now : free_in_order;
     memory->home = queue->adopted ? NULL : SHARE(queue);
-    memory->born_in = (Capture *)Py_XNewRef((PyObject *)queue->capture);
+    if (queue->capture)
+        memory_note_birth(memory, queue->capture);
     command_hold(&command, memory); /* earlier work may still be using the block */
     return memory;
 }

@@ -53,8 +53,8 @@ static bool begin(Capture *capture, Queue *queue, const Handle *pool)
     graph->resource.device = SHARE(queue->device);
     graph->pending = true;
     PyObject *queues = Py_BuildValue("[O]", queue);
-    bool ok = queues && (capture->held = Py_BuildValue("[O]", capture)) &&
-              (capture->kernels = PyDict_New()) && (graph->changed = PyDict_New());
+    bool ok = queues && (capture->held = PyList_New(0)) && (capture->kernels = PyDict_New()) &&
+              (graph->changed = PyDict_New());
     if (ok) {
         axle_capture_options options = {sizeof options, .pool = pool ? pool->pointer : NULL};
         axle_status status;
@@ -151,6 +151,7 @@ static PyObject *capture_exit(PyObject *self, PyObject *args)
     Graph *graph = (Graph *)capture->graph;
     if (handle && !raised && graph->pending) {
         graph->resource.core = SHARE(handle);
+        graph->capture = SHARE(capture);
         graph->held = Py_NewRef(capture->held);
         graph->kernels = Py_NewRef(capture->kernels);
     }

@@ -29,6 +29,8 @@ PyObject *stream_replay(PyObject *self, PyObject *argument)
     graph->replays--;
     if (ok)
         command_hold(&command, held);
+    for (Memory *born = graph->capture->born; ok && born; born = born->next_born)
+        command_hold(&command, born);
     if (ok && PyDict_Size(changed))
         command_hold(&command, changed);
     DROP(changed);
@@ -245,6 +247,7 @@ static void graph_dealloc(PyObject *self)
 {
     PyObject_GC_UnTrack(self);
     graph_clear(self);
+    DROP(((Graph *)self)->capture);
     resource_dealloc(self);
 }
 

@@ -8,7 +8,8 @@ typedef struct {
     Resource resource;
     bool pending;     /* it is being captured, and has not been closed */
     unsigned replays; /* calls that are under way */
-    PyObject *held;   /* this and the next come from its Capture */
+    Capture *capture; /* until it is destroyed */
+    PyObject *held;   /* this and the next come from that */
     PyObject *kernels;
     PyObject *changed; /* a dict: the Memory of each (launch, argument) that was changed */
 } Graph;

@@ -15,7 +15,7 @@ enum {
 struct entry {
     struct entry *next;
     uint64_t serial;
-    PyObject *object; /* a Memory, or a list or a dict that may have some in it */
+    PyObject *object; /* a Memory, a list or a dict that may have some in it, or the Device */
 };
 
 struct mark {
@@ -108,17 +108,6 @@ void ledger_mark(struct ledger *ledger)
     mark_on(ledger, ledger->queue);
 }
 
-void ledger_close(struct ledger *ledger)
-{
-    const Queue *queue = ledger->queue;
-    ledger->queue = NULL;
-    ledger->marking_last = true;
-    if (ledger->entries)
-        mark_on(ledger, queue);
-    ledger->marking_last = false;
-    closes++;
-}
-
 /* A failure of the stream comes only once the stream has got there (S6). */
 static bool is_complete(const struct mark *mark)
 {
@@ -160,6 +149,23 @@ void ledger_collect(struct ledger *ledger)
 {
     struct entry *done = NULL;
     settle(ledger, &done);
+    drop_entries(done);
+}
+
+/* Marks that stay hold the device, since the checker calls them leaks if their runtime goes. */
+void ledger_close(struct ledger *ledger)
+{
+    const Queue *queue = ledger->queue;
+    struct entry *done = NULL;
+    settle(ledger, &done);
+    ledger->queue = NULL;
+    if (ledger->entries || ledger->marks) {
+        ledger_hold(ledger, (PyObject *)queue->device);
+        ledger->marking_last = true;
+        mark_on(ledger, queue);
+        ledger->marking_last = false;
+    }
+    closes++;
     drop_entries(done);
 }
 
@@ -240,8 +246,7 @@ static bool is_or_has(PyObject *object, const Memory *memory)
     PyObject *item;
     if (PyList_CheckExact(object)) {
         for (Py_ssize_t i = PyList_Size(object); i--;)
-            if ((item = PyList_GetItem(object, i)) == (void *)memory ||
-                item == (void *)memory->born_in)
+            if (PyList_GetItem(object, i) == (void *)memory)
                 return true;
     } else if (PyDict_CheckExact(object)) {
         for (Py_ssize_t at = 0; PyDict_Next(object, &at, NULL, &item);)

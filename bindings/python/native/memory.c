@@ -1,6 +1,7 @@
 #include "memory.h"
 
 #include "interpreter.h"
+#include "queue.h"
 #include "wait.h"
 
 const char *const memory_kinds[] = {"device", "pinned", "shared", "registered"};
@@ -14,6 +15,21 @@ Memory *memory_new(Device *device, uint32_t kind)
         memory->generation = fork_generation;
     }
     return memory;
+}
+
+void memory_note_birth(Memory *memory, Capture *capture)
+{
+    memory->born_in = SHARE(capture);
+    memory->born_link = &capture->born;
+    if ((memory->next_born = capture->born))
+        memory->next_born->born_link = &memory->next_born;
+    capture->born = memory;
+}
+
+static void forget_birth(const Memory *memory)
+{
+    if (memory->born_link && (*memory->born_link = memory->next_born))
+        memory->next_born->born_link = memory->born_link;
 }
 
 static void destroy(Memory *memory)
@@ -41,6 +57,7 @@ static void memory_dealloc(PyObject *self)
     static _Thread_local unsigned depth;
     static _Thread_local Memory *put_off;
     Memory *memory = (Memory *)self;
+    forget_birth(memory);
     if (depth == MOST_DEPTH) {
         memory->next_put_off = put_off;
         put_off = memory;

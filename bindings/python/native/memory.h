@@ -20,8 +20,10 @@ struct Memory {
 
     /* Memory from a pool is freed in the order of its home, so work there need not hold it. */
     struct Queue *home;
-    uint64_t home_serial;    /* of the home's ledger, when it was last used there */
-    struct Capture *born_in; /* likewise: its graph keeps its address (G4) */
+    uint64_t home_serial; /* of the home's ledger, when it was last used there */
+    /* Likewise: its graph keeps its address (G4), and a replay holds it only while it lives. */
+    struct Capture *born_in;
+    Memory *next_born, **born_link;
 
     uint64_t serial;    /* of the ledger or the capture that took it last, to skip repeats */
     Py_ssize_t entries; /* references that ledgers have */
@@ -32,6 +34,8 @@ struct Memory {
 extern const char *const memory_kinds[];
 
 Memory *memory_new(Device *device, uint32_t kind);
+
+void memory_note_birth(Memory *memory, struct Capture *capture);
 
 /* How a buffer, an export or a call lets go, so that the ledgers hear of garbage. Takes NULL. */
 void memory_drop(Memory *memory);

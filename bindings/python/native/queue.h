@@ -25,8 +25,9 @@ typedef struct Capture {
     PyObject *stream, *pool; /* until it begins */
     PyObject *graph;         /* this and the next three while it is open */
     PyObject *queues;        /* a list, with the origin first */
-    PyObject *held;          /* a list of what its commands need, with itself first */
+    PyObject *held;          /* a list of what its commands need */
     PyObject *kernels;       /* those that it has launched, by their handles */
+    Memory *born;            /* what was allocated in it and still lives; these are no references */
     uint64_t serial;
 } Capture;
 

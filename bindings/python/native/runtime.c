@@ -1,5 +1,6 @@
 #include "copy.h"
 #include "exchange.h"
+#include "interpreter.h"
 #include "marks.h"
 
 static axle_runtime *handle_of(PyObject *self)
@@ -54,11 +55,14 @@ static PyObject *runtime_new(PyTypeObject *type, PyObject *args, PyObject *kwarg
     return runtime;
 }
 
+/* At exit nothing is freed, so a release would only tell the checker of leaks. */
 static void runtime_dealloc(PyObject *self)
 {
-    WITHOUT_GIL(axle_runtime_release(handle_of(self)));
+    if (!interpreter_is_exiting()) {
+        DROP(((Runtime *)self)->default_streams);
+        WITHOUT_GIL(axle_runtime_release(handle_of(self)));
+    }
     DROP(((Runtime *)self)->peers);
-    DROP(((Runtime *)self)->default_streams);
     object_free(self);
 }
 
