@@ -18,7 +18,7 @@ prints 'The report is in my report' ./link --output "my report"
 mv "my report" axle-report.txt
 reports '^Result: passed$' '^conformance hip:0 +passed' '^conformance hip:1 +passed' \
     '^heat hip:1 +passed +hip:1 hsaco .* ok' '^AXLE_HIP_LIBRARY=.*libamdhip64' "^triton hip:1 +$triton"
-reports '^trmm hip:1 +passed .*: ok'
+reports '^trmm hip:1 +passed .*: ok' 'uuid +<uuid>$'
 omits '^(cublas|benchmark|info cudart)'
 
 AXLE_SIM_KERNELS='' exits 1 'Result: FAILED' ./link --device hip

@@ -54,6 +54,7 @@ static axle_status describe(void *state, uint32_t index, axle_backend_device *ou
         .description = has_fault("fails_with_odd_text") ? odd_text : "a device with a bug to order",
         .image_formats = has_fault("names_the_wrong_format") ? "spirv" : "cpu-elf",
         .target = cpu_best_target(),
+        .pci_address = has_fault("pci_address_without_domain") ? "3b:00.0" : "0000:3b:00.0",
         .total_memory = TOTAL_MEMORY,
         .max_grid = {INT32_MAX, 65535, 65535},
         .max_block = {1024, 1024, 64},

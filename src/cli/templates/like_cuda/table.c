@@ -29,6 +29,9 @@ const struct axle_vendor axle_vendor = {
     }},
     .names =
         {
+            /* For the device's identity, name these once you know that they are CUDA's. */
+            [AXLE_CALL_DeviceGetPciBusId] = AXLE_NO_CALL, /* "DeviceGetPCIBusId" */
+            [AXLE_CALL_DeviceGetUuid] = AXLE_NO_CALL,     /* "DeviceGetUuid_v2" */
             /* These take structs or options. Drop a line once you know that yours are CUDA's. */
             [AXLE_CALL_Copy3D] = AXLE_NO_CALL,
             [AXLE_CALL_ModuleLoadWithLog] = AXLE_NO_CALL,
