@@ -68,6 +68,12 @@ void take_turns(struct result *result, int sides, int samples,
 void measure(struct result *result, const struct contender *contenders, int sides,
              const struct workload *workload, int samples);
 
+/* For rows whose samples take a second. */
+static inline int fewer_samples(int samples)
+{
+    return (samples + 2) / 3;
+}
+
 static inline uint32_t bench_random(uint32_t *state)
 {
     *state = *state * 747796405U + 2891336453U;
@@ -80,6 +86,7 @@ void report_fact(const char *key, const char *text); /* about the machine or the
 void report_peer(const char *name, const char *version);
 void report_missing_peer(const char *name, const char *why);
 void report_section(const char *title);   /* shown only if a row follows */
+void report_show_section(void);           /* shows it now */
 bool report(const struct result *result); /* false if it misses a target */
 void report_skipped(const char *name, const char *why);
 void report_merge(const char *json_path); /* another program's rows, which that has printed */

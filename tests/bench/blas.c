@@ -21,7 +21,7 @@ void blas_run(int samples, const char *filter)
     if (!child_start(&child, CHILDREN "/bench_trmm", (char *[]){NULL}))
         give_up(result.name, "its process did not start");
     report_peer(child.greeting.name, child.greeting.version);
-    take_turns(&result, 2, (samples + 2) / 3, sample, &child);
+    take_turns(&result, 2, fewer_samples(samples), sample, &child);
     child_end(&child);
     report(&result);
 }

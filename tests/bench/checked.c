@@ -196,7 +196,7 @@ void checked_run(int samples, const char *filter)
         struct result result = {row->name, .relation = COST};
         axle_runtime *runtimes[] = {open_cpu(AXLE_RUNTIME_CHECK, &checked), open_cpu(0, &plain)};
         if (row->pattern)
-            compare_growth(&result, samples);
+            compare_growth(&result, fewer_samples(samples));
         else
             compare_heat(&result, row->heat_size, samples);
         report(&result);

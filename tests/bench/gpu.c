@@ -37,7 +37,7 @@ void gpu_run(int samples, const char *filter)
         give_up("memfd_create", strerror(errno));
     char path[32];
     snprintf(path, sizeof path, "/proc/self/fd/%d", file);
-    putchar('\n');
+    report_show_section();
     int status = run_program(samples, path);
     if (status == 0)
         report_merge(path);

@@ -26,6 +26,10 @@ static void report_machine(void)
     uname(&system);
     snprintf(text, sizeof text, "%s %s", system.sysname, system.release);
     report_fact("system", text);
+    double load = 0;
+    getloadavg(&load, 1);
+    snprintf(text, sizeof text, "%.1f", load);
+    report_fact("load", text);
     report_fact("compiler", COMPILER);
     report_fact("axle", VERSION);
 }

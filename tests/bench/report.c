@@ -47,7 +47,7 @@ void report_fact(const char *key, const char *text)
     json_object_set_new(facts, key, checked(json_text(text)));
 }
 
-static void show_section(void)
+void report_show_section(void)
 {
     if (!section_is_shown)
         printf("\n%s\n", section);
@@ -58,7 +58,7 @@ static void note_peer(const char *name, const char *key, const char *text)
 {
     if (json_object_get(peers, name))
         return;
-    show_section();
+    report_show_section();
     printf("  %s, %s: %s\n", name, key, text);
     json_object_set_new(peers, name, checked(json_pack("{s:o}", key, json_text(text))));
 }
@@ -160,7 +160,7 @@ bool report(const struct result *result)
     int earlier_misses = misses;
     json_t *row = checked(json_pack("{s:s, s:s}", "section", section, "name", result->name));
     json_array_append_new(rows, row);
-    show_section();
+    report_show_section();
     printf("%-*s", NAME_WIDTH, result->name);
     if (result->count) {
         show_figures(result, row);

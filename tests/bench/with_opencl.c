@@ -152,17 +152,18 @@ void opencl_side_hop(const struct workload *workload)
     clReleaseEvent(last);
 }
 
-/* The runtime chooses the size of a group. */
+/* Groups of whole rows, as Axle has. The runtimes are slower with those that they would choose. */
 void opencl_side_heat(const struct workload *workload)
 {
     size_t inside[] = {(size_t)workload->size - 2, (size_t)workload->size - 2};
+    size_t group[] = {inside[0], 4};
     float rate = HEAT_RATE;
     CHECK_CL(clSetKernelArg(heat, 2, sizeof workload->size, &workload->size));
     CHECK_CL(clSetKernelArg(heat, 3, sizeof rate, &rate));
     for (int i = 0; i < workload->count; i++) {
         CHECK_CL(clSetKernelArg(heat, 0, sizeof(cl_mem), &memory[i % 2]));
         CHECK_CL(clSetKernelArg(heat, 1, sizeof(cl_mem), &memory[1 - i % 2]));
-        CHECK_CL(clEnqueueNDRangeKernel(queues[0], heat, 2, NULL, inside, NULL, 0, NULL, NULL));
+        CHECK_CL(clEnqueueNDRangeKernel(queues[0], heat, 2, NULL, inside, group, 0, NULL, NULL));
         if ((i + 1) % workload->sync_each == 0)
             CHECK_CL(clFinish(queues[0]));
     }

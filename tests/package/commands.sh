@@ -34,6 +34,9 @@ refuses 'from 3 to' heat --size 2
 refuses 'The devices are cpu:0' heat --device tpu
 prints 'cpu:0 .* ok' heat --size 3 --steps 0 --plates 1
 prints 'hop to the other .* PoCL .*x' axle-bench --samples 1 --filter 'hop to the' --json bench.json
+# shellcheck disable=SC2016 # the variables are jq's
 prints true jq '.rows as [$hop] | ($hop.peers | min_by(.median)) as $best | (.peers | has($best.name))
     and $best.targets == [{at_least: 5, met: ($best.median >= 5 * $hop.axle.median)}]' bench.json
+python3 "$source_dir/tools/draw_bench.py" bench.json >chart.svg
+prints 'hop to the other stream' xmllint chart.svg
 prints 'opencl: 2 args.* raw .*x ' axle-bench --samples 1 --filter 'opencl: 2 args'

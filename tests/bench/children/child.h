@@ -9,7 +9,7 @@
 
 enum {
     CHILD_SOCKET = 3, /* its descriptor in the child */
-    HEAT_SIZE = 1026, /* the inside is 1024 wide, which suits any size of group */
+    HEAT_SIZE = 1026, /* the inside is 1024 wide, which OpenCL's groups divide */
     TRMM_SIZE = 4096
 };
 
