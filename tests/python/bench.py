@@ -22,14 +22,11 @@ kernel void add_one(global const int *from, global int *to, int n)
 """
 
 
-def with_axle(name, kernels, fresh=False):
+def with_axle(name, kernels, fresh=False, place=axle.to_device):
     """With `fresh`, no launch has the buffers of the last ones, so each must note both."""
     device = axle.device(name)
     stream, kernel = axle.Stream(device), axle.load_module(device, kernels).kernel("add_one")
-    pairs = [
-        [axle.to_device(device, np.int32([6])) for _ in range(2)]
-        for _ in range(100 if fresh else 1)
-    ]
+    pairs = [[place(device, np.int32([6])) for _ in range(2)] for _ in range(100 if fresh else 1)]
     arguments = pairs * (BATCH // len(pairs))
 
     def launch():
@@ -80,6 +77,7 @@ def main(kernels, rounds="51"):
     rows = {
         "Axle, cpu": with_axle("cpu", kernels),
         "Axle, cpu, other buffers each time": with_axle("cpu", kernels, fresh=True),
+        "Axle, cpu, NumPy's arrays": with_axle("cpu", kernels, place=lambda device, array: array),
         "Axle, opencl": with_axle("opencl", kernels),
         "PyOpenCL": with_pyopencl(),
     }

@@ -12,6 +12,7 @@ def test_names_and_equality(cpu):
     assert cpu in axle.devices()
     assert cpu.runtime is axle.default_runtime()
     assert (cpu.name, cpu.info.kind, cpu.info.backend) == ("cpu:0", "cpu", "cpu")
+    assert (cpu.info.pci_address, cpu.info.uuid) == ("", bytes(16))
     assert cpu.capabilities["host_memory"] == "native"
 
 

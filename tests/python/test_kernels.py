@@ -56,7 +56,7 @@ def test_a_folder_takes_a_format_and_options(runtime):
 @pytest.mark.parametrize(
     ("image", "format", "error", "words"),
     [
-        (b"\x7fELF", "cpu-elf", axle.BadImageError, ""),
+        (b"\x7fELF", "cpu-elf", axle.BadImageError, "cpu:0"),
         (b"x", None, ValueError, "image 0 needs a format"),
         (b"x", "cubin", axle.UnsupportedError, "cubin"),
         (bytes(64), " Signatures", ValueError, "holds pointers"),

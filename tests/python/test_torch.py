@@ -69,6 +69,11 @@ def test_pytorchs_refusal_names_the_argument(cpu, cpu_stream):
         cpu_stream.launch(load(cpu, "axpy"), 1, 1, 2, torch.ones(1, requires_grad=True), None, 0)
 
 
+def test_a_negative_stride_is_refused_before_pytorch_aborts_on_it(cpu):
+    with pytest.raises(BufferError, match="negative stride"):
+        torch.from_dlpack(cpu.alloc((2, 2))[:, ::-1])
+
+
 class Tensor(ctypes.Structure):
     """axle_tensor."""
 

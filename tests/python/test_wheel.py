@@ -107,8 +107,9 @@ def test_cmake_finds_it(home, python):
 
 
 def test_the_type_hints_are_installed_and_true(home, python):
-    """Triton's and PyTorch's parts cannot be imported here."""
-    (home / "allowed").write_text("axle.torch.*\naxle.triton_export.*\naxle.Buffer.__.*buffer__\n")
+    """Triton's and PyTorch's parts cannot be imported here, and Python 3.11 has no __buffer__."""
+    allowed = ["torch.*", "triton_export.*", "__main__.*", "_native.Buffer.__.*buffer__"]
+    (home / "allowed").write_text("".join(f"axle.{name}\n" for name in allowed))
     (home / "mypy.ini").write_text(
         "[mypy]\n[mypy-axle.torch.*,axle.torch_build,axle.triton_export.*]\nignore_errors = true\n"
     )

@@ -65,6 +65,8 @@ class DeviceInfo(Protocol):
     pointer_alignment: int
     max_axis_threads: int
     max_cluster_groups: int
+    pci_address: str
+    uuid: bytes
 
 @type_check_only
 class MemoryInfo(Protocol):

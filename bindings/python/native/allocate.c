@@ -179,6 +179,6 @@ PyObject *device_register(PyObject *self, PyObject *value)
     bool ok = operand_read(value, "source", device->runtime, NULL, &source) &&
               (!source.memory->device || REFUSE_VALUE("source must be plain host memory"));
     PyObject *buffer = ok ? buffer_new(register_with(device, &source), source.layout) : NULL;
-    operand_clear(&source);
+    memory_drop(source.memory);
     return buffer;
 }

@@ -70,20 +70,19 @@ static bool read_pointer(PyObject *value, const struct param *param, const Devic
 {
     *out = (axle_arg){param->kind, sizeof(void *), &slot->value};
     slot->value.pointer = NULL;
-    struct operand operand = {0};
-    bool ok =
-        value == Py_None || operand_read(value, param->label, device->runtime, queue, &operand);
-    if (param->flags & AXLE_PARAM_ANY_KIND)
-        out->kind = ok && operand.layout && operand.layout->read_only ? AXLE_ARG_CONST_POINTER
-                                                                      : AXLE_ARG_POINTER;
-    if (ok && operand.memory) {
-        ok = require_usable(&operand, device, out->kind == AXLE_ARG_POINTER, param->label) &&
-             require_elements(operand.layout, param);
-        slot->value.pointer = operand.layout->data;
+    if (value == Py_None) {
+        out->kind = param->flags & AXLE_PARAM_ANY_KIND ? AXLE_ARG_POINTER : param->kind;
+        return true;
     }
+    struct operand operand;
+    if (!operand_read(value, param->label, device->runtime, queue, &operand))
+        return false;
     slot->memory = operand.memory;
-    DROP(operand.buffer);
-    return ok;
+    slot->value.pointer = operand.layout->data;
+    if (param->flags & AXLE_PARAM_ANY_KIND)
+        out->kind = operand.layout->read_only ? AXLE_ARG_CONST_POINTER : AXLE_ARG_POINTER;
+    return require_usable(&operand, device, out->kind == AXLE_ARG_POINTER, param->label) &&
+           require_elements(operand.layout, param);
 }
 
 /* They are copied, since another thread could change them. */

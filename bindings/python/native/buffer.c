@@ -28,13 +28,14 @@ Memory *buffer_take(PyObject *buffer, const char *name)
                                 name);
 }
 
-static PyObject *convert(PyObject *value, const char *name, Runtime *runtime, Queue *queue)
+static Memory *borrow(PyObject *value, const char *name, Runtime *runtime, Queue *queue,
+                      struct layout *out)
 {
     PyObject *refusal = NULL;
     if (PyObject_CheckBuffer(value)) {
-        PyObject *buffer = borrow_buffer(value, name);
-        if (buffer || !PyErr_ExceptionMatches(PyExc_BufferError))
-            return buffer;
+        Memory *memory = borrow_buffer(value, name, out);
+        if (memory || !PyErr_ExceptionMatches(PyExc_BufferError))
+            return memory;
         refusal = take_exception(); /* it may be on a device */
     }
     bool is_tensor = PyCapsule_CheckExact(value) || PyObject_HasAttrString(value, "__dlpack__");
@@ -43,22 +44,17 @@ static PyObject *convert(PyObject *value, const char *name, Runtime *runtime, Qu
     else if (!is_tensor)
         raise_wrong_type(value, name, "a Buffer, or an object with the buffer protocol or DLPack");
     DROP(refusal);
-    return is_tensor ? borrow_tensor(value, name, runtime, queue) : NULL;
+    return is_tensor ? borrow_tensor(value, name, runtime, queue, out) : NULL;
 }
 
 bool operand_read(PyObject *value, const char *name, Runtime *runtime, Queue *queue,
                   struct operand *out)
 {
-    out->buffer = IS(value, buffer_class) ? Py_NewRef(value) : convert(value, name, runtime, queue);
-    out->memory = out->buffer ? buffer_take(out->buffer, name) : NULL;
-    out->layout = out->buffer ? layout_of(out->buffer) : NULL;
+    bool is_ours = IS(value, buffer_class);
+    out->memory =
+        is_ours ? buffer_take(value, name) : borrow(value, name, runtime, queue, &out->borrowed);
+    out->layout = is_ours ? layout_of(value) : &out->borrowed;
     return out->memory != NULL;
-}
-
-void operand_clear(struct operand *operand)
-{
-    DROP(operand->buffer);
-    memory_drop(operand->memory);
 }
 
 static PyObject *buffer_close(PyObject *self, PyObject *ignored)

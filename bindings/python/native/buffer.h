@@ -19,19 +19,18 @@ Memory *buffer_take(PyObject *buffer, const char *name);
 /* An argument that stands for memory: a Buffer, or any object with the buffer protocol or DLPack.
  */
 struct operand {
-    Memory *memory;
+    Memory *memory; /* for memory_drop */
     const struct layout *layout;
-    PyObject *buffer;
+    struct layout borrowed; /* unless the argument is a Buffer, which the caller keeps alive */
 };
 
-/* A tensor of DLPack's is made ready for the queue, or with NULL ready now. `out` can be cleared
- * after a failure too. */
+/* A tensor of DLPack's is made ready for the queue, or with NULL ready now. After a failure
+ * out->memory is NULL. */
 bool operand_read(PyObject *value, const char *name, Runtime *runtime, Queue *queue,
                   struct operand *out);
-void operand_clear(struct operand *operand);
 
 /* protocol.c: the buffer protocol, both ways. */
-PyObject *borrow_buffer(PyObject *source, const char *name);
+Memory *borrow_buffer(PyObject *source, const char *name, struct layout *out);
 int buffer_get_view(PyObject *self, Py_buffer *view, int flags);
 void buffer_release_view(PyObject *self, Py_buffer *view);
 PyObject *buffer_to_array(PyObject *self, PyObject *args, PyObject *kwargs);

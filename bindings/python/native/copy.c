@@ -130,8 +130,8 @@ static bool read_copy(PyObject *args, PyObject *kwargs, Runtime *runtime, Queue 
 
 static void clear_copy(struct copy *copy)
 {
-    operand_clear(&copy->dst);
-    operand_clear(&copy->src);
+    memory_drop(copy->dst.memory);
+    memory_drop(copy->src.memory);
 }
 
 PyObject *stream_copy(PyObject *self, PyObject *args, PyObject *kwargs)
@@ -218,6 +218,6 @@ PyObject *stream_fill(PyObject *self, PyObject *args, PyObject *kwargs)
                                              (size_t)dst.layout->reach.size));
     if (ok)
         command_hold(&command, dst.memory);
-    operand_clear(&dst);
+    memory_drop(dst.memory);
     return queue_finish(queue, ok);
 }

@@ -94,16 +94,17 @@ static PyObject *device_get_info(PyObject *self, void *closure)
                        : info.kind == AXLE_DEVICE_GPU ? "gpu"
                                                       : "accelerator";
     return new_record(
-        "{ss ss sO& sO& sO& sO& sO& sk sk sI sI s(III) s(III) sI sI sI sI sI sI}", "kind", kind,
-        "backend", info.backend, "description", new_text, info.description, "vendor", new_text,
-        info.vendor, "driver", new_text, info.driver, "image_formats", new_text, info.image_formats,
-        "target", new_text, info.target, "total_memory", info.total_memory, "max_allocation",
-        info.max_allocation, "index", info.index, "compute_units", info.compute_units, "max_grid",
-        info.max_grid[0], info.max_grid[1], info.max_grid[2], "max_block", info.max_block[0],
-        info.max_block[1], info.max_block[2], "max_group_threads", info.max_group_threads,
-        "max_shared_bytes", info.max_shared_bytes, "max_arg_bytes", info.max_arg_bytes,
-        "pointer_alignment", info.pointer_alignment, "max_axis_threads", info.max_axis_threads,
-        "max_cluster_groups", info.max_cluster_groups);
+        "{ss ss sO& sO& sO& sO& sO& sk sk sI sI s(III) s(III) sI sI sI sI sI sI ss sy#}", "kind",
+        kind, "backend", info.backend, "description", new_text, info.description, "vendor",
+        new_text, info.vendor, "driver", new_text, info.driver, "image_formats", new_text,
+        info.image_formats, "target", new_text, info.target, "total_memory", info.total_memory,
+        "max_allocation", info.max_allocation, "index", info.index, "compute_units",
+        info.compute_units, "max_grid", info.max_grid[0], info.max_grid[1], info.max_grid[2],
+        "max_block", info.max_block[0], info.max_block[1], info.max_block[2], "max_group_threads",
+        info.max_group_threads, "max_shared_bytes", info.max_shared_bytes, "max_arg_bytes",
+        info.max_arg_bytes, "pointer_alignment", info.pointer_alignment, "max_axis_threads",
+        info.max_axis_threads, "max_cluster_groups", info.max_cluster_groups, "pci_address",
+        info.pci_address, "uuid", info.uuid, (Py_ssize_t)sizeof info.uuid);
 }
 
 static PyObject *device_get_capabilities(PyObject *self, void *closure)

@@ -8,8 +8,9 @@
 #define LEGACY_CAPSULE "dltensor"
 
 /* import.c. The source is a capsule or has __dlpack__. It is made ready for the queue, or with NULL
- * ready now. Gives a Buffer. */
-PyObject *borrow_tensor(PyObject *source, const char *name, Runtime *runtime, Queue *queue);
+ * ready now. */
+Memory *borrow_tensor(PyObject *source, const char *name, Runtime *runtime, Queue *queue,
+                      struct layout *out);
 bool read_pair(PyObject *pair, const char *name, uint32_t out[2]);
 bool read_dl_device(PyObject *pair, const char *name, DLDevice *out);
 PyObject *runtime_from_dlpack(PyObject *self, PyObject *args, PyObject *kwargs);

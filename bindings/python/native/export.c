@@ -115,10 +115,21 @@ static bool replace_by_copy(struct offer *offer)
     return ok;
 }
 
+/* PyTorch ends the process on a negative stride, and a consumer has no way to say so. */
+static bool check_consumer(const struct layout *layout)
+{
+    bool is_reversed = layout->reach.low < 0;
+    PyObject *globals = is_reversed ? PyEval_GetGlobals() : NULL;
+    PyObject *caller = globals ? PyDict_GetItemString(globals, "__name__") : NULL;
+    return !caller || !PyUnicode_Check(caller) ||
+           PyUnicode_CompareWithASCIIString(caller, "torch.utils.dlpack") != 0 ||
+           REFUSE(PyExc_BufferError, "the buffer has a negative stride, which PyTorch cannot take");
+}
+
 static bool prepare(struct offer *offer, PyObject *stream, PyObject *dl_device, PyObject *copy)
 {
     DLDevice own;
-    if (!locate(offer->memory, &own))
+    if (!check_consumer(&offer->layout) || !locate(offer->memory, &own))
         return false;
     DLDevice wanted = own;
     if (dl_device != Py_None && !read_dl_device(dl_device, "dl_device", &wanted))

@@ -194,14 +194,14 @@ static bool describe(Memory *memory, const char *name, Runtime *runtime, const Q
     return true;
 }
 
-PyObject *borrow_tensor(PyObject *source, const char *name, Runtime *runtime, Queue *queue)
+Memory *borrow_tensor(PyObject *source, const char *name, Runtime *runtime, Queue *queue,
+                      struct layout *out)
 {
     PyObject *capsule = get_capsule(source, runtime, queue);
     Memory *memory = capsule ? consume(capsule, name) : blame(name);
     DROP(capsule);
-    struct layout layout;
-    if (memory && describe(memory, name, runtime, queue, &layout))
-        return buffer_new(memory, &layout);
+    if (memory && describe(memory, name, runtime, queue, out))
+        return memory;
     DROP(memory);
     return NULL;
 }
@@ -223,17 +223,17 @@ static PyObject *borrow(Runtime *runtime, PyObject *args, PyObject *kwargs, bool
     if (queue)
         runtime = queue->device->runtime;
     bool ours = IS(source, buffer_class);
-    PyObject *tensor =
-        only_dlpack && !ours ? borrow_tensor(source, "source", runtime, queue) : Py_NewRef(source);
-    struct operand operand = {0};
-    bool ok = tensor && operand_read(tensor, "source", runtime, queue, &operand) &&
-              (!ours || hand_over(operand.memory, (DLDevice){kDLCPU, 0}, stream));
+    struct operand operand = {.layout = &operand.borrowed};
+    if (only_dlpack && !ours)
+        operand.memory = borrow_tensor(source, "source", runtime, queue, &operand.borrowed);
+    else
+        operand_read(source, "source", runtime, queue, &operand);
+    bool ok = operand.memory && (!ours || hand_over(operand.memory, (DLDevice){kDLCPU, 0}, stream));
     /* Whatever the producer made the stream wait for counts as work on the buffer. */
     if (ok && queue && !ours && operand.memory->device)
         ledger_hold(queue->ledger, (PyObject *)operand.memory);
     PyObject *buffer = ok ? buffer_new(SHARE(operand.memory), operand.layout) : NULL;
-    operand_clear(&operand);
-    DROP(tensor);
+    memory_drop(operand.memory);
     DROP(queue);
     return buffer;
 }

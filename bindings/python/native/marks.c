@@ -42,7 +42,7 @@ PyObject *stream_mark_access(PyObject *self, PyObject *args, PyObject *kwargs)
                                               writes ? AXLE_ACCESS_WRITE : AXLE_ACCESS_READ));
     if (ok)
         command_hold(&command, operand.memory);
-    operand_clear(&operand);
+    memory_drop(operand.memory);
     return queue_finish(queue, ok);
 }
 

@@ -40,15 +40,17 @@ static bool read_format(const Py_buffer *view, const char *name, axle_dtype *out
     /* Only an array means numbers by its bytes. */
     if (strcmp(format, "B") == 0 && !(view->obj && PyObject_HasAttrString(view->obj, "dtype")))
         return true;
-    for (size_t i = 0; i < FORMAT_COUNT; i++)
-        if (strcmp(format, formats[i].format) == 0 && view->itemsize <= 16)
+    for (size_t i = 0; i < FORMAT_COUNT && view->itemsize <= 16; i++)
+        if (*format == *formats[i].format && strcmp(format, formats[i].format) == 0)
             *out = (axle_dtype){formats[i].code, (uint8_t)(8 * view->itemsize), 1};
     return true;
 }
 
 static bool describe(const Py_buffer *view, const char *name, struct layout *out)
 {
-    *out = (struct layout){.data = view->buf, .read_only = view->readonly, .ndim = view->ndim};
+    out->data = view->buf;
+    out->read_only = view->readonly;
+    out->ndim = view->ndim;
     if (!read_format(view, name, &out->dtype))
         return false;
     int64_t size = item_size(out->dtype);
@@ -73,7 +75,7 @@ static void give_back(Memory *memory)
     PyBuffer_Release(&memory->view);
 }
 
-PyObject *borrow_buffer(PyObject *source, const char *name)
+Memory *borrow_buffer(PyObject *source, const char *name, struct layout *out)
 {
     Memory *memory = memory_new(NULL, AXLE_MEMORY_DEVICE);
     if (!memory || PyObject_GetBuffer(source, &memory->view, PyBUF_RECORDS_RO)) {
@@ -82,9 +84,8 @@ PyObject *borrow_buffer(PyObject *source, const char *name)
     }
     memory->release = give_back;
     memory->size = (size_t)memory->view.len;
-    struct layout layout;
-    if (describe(&memory->view, name, &layout))
-        return buffer_new(memory, &layout);
+    if (describe(&memory->view, name, out))
+        return memory;
     DROP(memory);
     return NULL;
 }
