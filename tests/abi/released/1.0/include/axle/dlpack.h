@@ -4,7 +4,7 @@
 #ifndef AXLE_DLPACK_H
 #define AXLE_DLPACK_H
 
-#include <axle/base.h>
+#include <axle/stream.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -62,6 +62,7 @@ AXLE_API axle_status axle_dlpack_export_legacy(const axle_tensor *tensor, axle_r
 
 /* Describes a tensor that is in host memory or on the device, which may be NULL. The result is
  * valid until the deleter is called, and that stays the caller's duty, after a failure too.
+ * AXLE_ERROR_LIMIT: it has more than AXLE_TENSOR_MAX_DIMS axes.
  * AXLE_ERROR_UNSUPPORTED: it is of another major version, or has an unknown flag.
  * AXLE_ERROR_INVALID_ARGUMENT: it is on another device, or its sizes are negative or overflow; or
  * it is on kDLExtDev or kDLOneAPI, and not within memory that this runtime allocated there. */
