@@ -44,8 +44,9 @@ static struct block *find_behind(const struct request *request, enum size_class 
     return NULL;
 }
 
-/* Whether the block is in limbo only for this stream's own earlier work, and for a free that it has
- * waited for. That is so when the stream that freed it followed this one by way of a third. */
+/* Whether the block is in limbo only for this stream's own earlier work, and for a free that is
+ * over or that it has waited for. That is so when the stream that freed it followed this one by way
+ * of a third. */
 static bool has_come_round(const struct request *request, const struct block *block)
 {
     const struct fence *fence = block->fences;
@@ -53,7 +54,8 @@ static bool has_come_round(const struct request *request, const struct block *bl
         pool_block_is_graphs(request->pool, block))
         return false;
     const struct shelf *home = pool_find_shelf_by_id(request->pool, block->stream_id);
-    return !home || place_awaited(request->stream, home->stream) >= block->position;
+    return !home || place_is_passed(home->stream, block->position) ||
+           place_awaited(request->stream, home->stream) >= block->position;
 }
 
 static struct block *find_in_limbo(const struct request *request, enum size_class size_class)

@@ -251,6 +251,13 @@ static void inner_pointers_find_their_blocks_as_others_come_and_go(void **state)
     axle_stream_release(on);
 }
 
+static void follow(axle_stream *later, axle_stream *earlier)
+{
+    axle_event *ready = recorded_event(earlier);
+    assert_ok(axle_stream_wait(later, ready));
+    axle_event_release(ready);
+}
+
 /* As when tiles are uploaded, computed and downloaded. The blocks are neighbours. */
 static void pass_blocks_round(axle_stream *const *streams, size_t count)
 {
@@ -267,10 +274,8 @@ static void pass_blocks_round(axle_stream *const *streams, size_t count)
         ring[at] = block;
         queue_work(streams[0]);
         for (size_t next = 1; next < count; next++) {
-            axle_event *ready = recorded_event(streams[next - 1]);
-            assert_ok(axle_stream_wait(streams[next], ready));
+            follow(streams[next], streams[next - 1]);
             queue_work(streams[next]);
-            axle_event_release(ready);
         }
         assert_ok(axle_stream_free(streams[count - 1], block));
         axle_event_release(freed[at]);
@@ -291,6 +296,50 @@ static void a_ring_of_blocks_through_three_streams_needs_no_more_memory(void **s
 {
     axle_stream *third = new_stream(device, 0);
     pass_blocks_round((axle_stream *[]){stream, other, third}, 3);
+    axle_stream_release(third);
+}
+
+/* Allocated behind work of `stream`, and freed on `other`, which follows that only through `third`.
+ */
+static void *send_block_round(axle_stream *third, axle_stream *user)
+{
+    void *block = take_block(stream, BLOCK);
+    mock_pause(true);
+    queue_work(stream);
+    assert_ok(axle_stream_free(stream, block));
+    assert_ptr_equal(take_block(stream, BLOCK), block);
+    if (user) {
+        assert_ok(axle_stream_use(user, device, block));
+        queue_work(user);
+    }
+    follow(third, stream);
+    follow(other, third);
+    return block;
+}
+
+static void a_block_comes_round_only_to_a_stream_that_follows_its_free(void **state)
+{
+    axle_stream *third = new_stream(device, 0);
+    void *block = send_block_round(third, NULL);
+    follow(stream, other); /* too early */
+    queue_work(other);
+    assert_ok(axle_stream_free(other, block));
+    assert_ptr_not_equal(take_block(stream, BLOCK), block);
+    assert_ptr_not_equal(take_block(third, BLOCK), block);
+    follow(stream, other);
+    assert_ptr_equal(take_block(stream, BLOCK), block);
+    axle_stream_release(third);
+}
+
+static void a_block_does_not_come_round_past_a_stated_use(void **state)
+{
+    axle_stream *third = new_stream(device, 0);
+    axle_stream *user = new_stream(device, 0);
+    void *block = send_block_round(third, user);
+    assert_ok(axle_stream_free(other, block));
+    follow(stream, other);
+    assert_ptr_not_equal(take_block(stream, BLOCK), block);
+    axle_stream_release(user);
     axle_stream_release(third);
 }
 
@@ -330,6 +379,8 @@ int main(int argc, char **argv)
         POOL_TEST(inner_pointers_find_their_blocks_as_others_come_and_go),
         POOL_TEST(a_ring_of_blocks_through_two_streams_needs_no_more_memory),
         POOL_TEST(a_ring_of_blocks_through_three_streams_needs_no_more_memory),
+        POOL_TEST(a_block_comes_round_only_to_a_stream_that_follows_its_free),
+        POOL_TEST(a_block_does_not_come_round_past_a_stated_use),
         POOL_TEST(a_free_is_seen_behind_any_mix_of_records_and_waits),
     };
     if (argc > 1)
