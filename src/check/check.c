@@ -120,9 +120,18 @@ static bool has_waited(const struct visit *visit, axle_status status)
            (status != AXLE_ERROR_WOULD_DEADLOCK || !execute_calling_stream());
 }
 
+/* The core gives memory up even if the driver then fails to free it. */
+static bool has_freed_anyway(const struct visit *visit, axle_status status)
+{
+    return visit->buffer && !visit->operation->stream &&
+           (status == AXLE_ERROR_DEVICE_LOST || status == AXLE_ERROR_BACKEND);
+}
+
 static axle_status after(struct visit *visit, axle_status status)
 {
     struct checker *checker = visit->checker;
+    if (has_freed_anyway(visit, status))
+        status = AXLE_OK;
     if (status != AXLE_OK && checker->unnoted == visit)
         checker->unnoted = NULL;
     TRY(visit_note_last(checker));
