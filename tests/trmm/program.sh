@@ -40,9 +40,11 @@ done <<'END'
 --ldb 49
 --weights 1,1
 --weights -1
+--weights 0
 --repeat 0
 --device CPU:0
 END
+exits 2 'alpha is too large' axle-trmm --precision s --alpha 1e39
 exits 2 'memory-limit is "lots"' axle-trmm --memory-limit lots
 exits 2 "unrecognized option '--fast'" axle-trmm --fast
 exits 2 'unexpected argument "now"' axle-trmm now

@@ -31,6 +31,22 @@ if [[ -e $build_dir/examples/trmm/trmm_double_kernels.kernels/gfx90a.hsaco ]]; t
     AXLE_SIM_KERNELS='' AXLE_HIP_LIBRARY=$sim/hip/libamdhip64.so.5 exits 1 ': WRONG$' \
         "$3" -n 2 "${trmm[@]}" --device cpu --device hip --weights 1,1
 fi
-# One rank's failure ends the other.
-exits 1 'rank 1: opencl:0: .*do not fit' \
-    "$3" -n 2 "${trmm[@]}" --device cpu --device opencl --memory-limit 1K
+
+# A rank has no share if its device cannot do the precision, or if its weight is 0.
+cp "$build_dir/tests/drivers/libaxle_minimal.so" .
+"$3" -n 1 "${trmm[@]}" --device cpu --weights 1 : \
+    -n 1 env AXLE_BACKEND_PATH="$work" "${trmm[@]}" --device minimal --weights 1 >output 2>&1
+shows '^0 +cpu:0 .* 100.0%' 'rank 1 is left out: .*double precision' ': ok$'
+"$3" -n 2 "${trmm[@]}" --device cpu --device opencl --weights 1,0 --side right >output
+shows '^0 +cpu:0 .* 100.0%' '^1 +opencl:0 .* 0.0%' ': ok$'
+
+# ends_both STATUS PATTERN OPTION...: only the second rank gets the options. A shell outlives it, so
+# the launcher learns nothing from its exit.
+mpirun=$3
+ends_both() {
+    exits "$1" "$2" timeout 60 "$mpirun" -n 1 "${trmm[@]}" --device cpu : \
+        -n 1 bash -c '"$@"; exec sleep 100' - "${trmm[@]}" --device cpu "${@:3}"
+}
+ends_both 1 'rank 1: cpu:0: .*do not fit' --portable --memory-limit 1K
+ends_both 2 'rank 1: --tile is "0"' --tile 0
+ends_both 2 'rank 0: --repeat differs between the ranks' --repeat 2

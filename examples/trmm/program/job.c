@@ -62,18 +62,39 @@ static void choose_devices(struct job *job)
     }
 }
 
+/* This rank's, from --weights. The division keeps the sum finite. */
+static double given_weight(const struct job *job)
+{
+    double weight = 0;
+    for (uint32_t i = 0; i < job->device_count; i++)
+        weight += job->weights[i] / MOST_DEVICES;
+    return weight;
+}
+
+/* A rank whose devices cannot do the precision is left out, unless all are. */
+static double *gather_weights(const struct job *job)
+{
+    double weight = 0;
+    /* This also warms the devices up. */
+    axle_status status = trmm_estimate(job->team, &job->settings.problem, &weight);
+    if (status == AXLE_OK && job->settings.weight_count)
+        weight = given_weight(job);
+    if (status != AXLE_ERROR_UNSUPPORTED)
+        job_check(status);
+    double most = weight;
+    ranks_max(&most, 1);
+    if (most == 0)
+        job_check(status);
+    if (status != AXLE_OK)
+        fprintf(stderr, "axle-trmm: rank %d is left out: %s\n", ranks.self, axle_last_error());
+    return ranks_gather(&weight, sizeof weight);
+}
+
 /* Every rank has all of A, and lines of B in proportion to its speed. */
 static void choose_lines(struct job *job)
 {
     const struct trmm_problem *whole = &job->settings.problem;
-    double weight;
-    job_check(trmm_estimate(job->team, whole, &weight)); /* this also warms the devices up */
-    if (job->settings.weight_count) {
-        weight = 0;
-        for (uint32_t i = 0; i < job->device_count; i++)
-            weight += job->weights[i] / MOST_DEVICES;
-    }
-    double *weights = ranks_gather(&weight, sizeof weight);
+    double *weights = gather_weights(job);
     job->first_line = trmm_cut(trmm_lines(whole), weights, ranks.count, ranks.self);
     int64_t end = trmm_cut(trmm_lines(whole), weights, ranks.count, ranks.self + 1);
     free(weights);
@@ -105,6 +126,7 @@ static void make_matrices(struct job *job)
     size_t a_size = matrix_size(part, part->lda, trmm_order(part));
     size_t b_size = matrix_size(part, part->ldb, part->n);
     double bytes = (double)a_size + 2 * (double)b_size;
+    ranks_sum_on_machine(&bytes);
     if (bytes > (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE) ||
         !(job->a = matrix_new(a_size)) || !(part->b = matrix_new(b_size)) ||
         !(job->expected = matrix_new(b_size)))
@@ -122,7 +144,7 @@ void job_open(struct job *job)
     job_check(axle_runtime_create(NULL, &job->runtime));
     choose_devices(job);
     struct trmm_options options = job->settings.options;
-    options.weights = job->settings.weight_count ? job->weights : NULL;
+    options.weights = given_weight(job) > 0 ? job->weights : NULL; /* a rank may have no share */
     options.progress = meter_show;
     options.user = &job->meter;
     openblas_set_num_threads(1); /* so that Axle's threads do the work: see ../openblas.c */

@@ -135,15 +135,20 @@ static bool run(struct job *job)
 int main(int argc, char **argv)
 {
     static struct job job;
-    settings_read(argc, argv, &job.settings);
+    bool right = true;
     ranks_start();
-    if (job.settings.compare && ranks.count > 1)
-        ranks_fail(EXIT_USAGE, "--compare needs a single rank");
-    if (ranks.self == 0)
-        print_problem(&job.settings.problem);
-    job_open(&job);
-    bool right = run(&job);
-    job_close(&job);
+    settings_read(argc, argv, &job.settings);
+    if (!job.settings.help && !job.settings.version) {
+        if (ranks.self == 0)
+            print_problem(&job.settings.problem);
+        job_open(&job);
+        right = run(&job);
+        job_close(&job);
+    } else if (ranks.self == 0 && job.settings.help) {
+        fputs(settings_usage, stdout);
+    } else if (ranks.self == 0) {
+        printf("axle-trmm %d.%d.%d\n", AXLE_VERSION_MAJOR, AXLE_VERSION_MINOR, AXLE_VERSION_PATCH);
+    }
     fflush(stdout); /* before another rank's failure ends this one */
     ranks_finish();
     return right ? EXIT_SUCCESS : EXIT_FAILURE;

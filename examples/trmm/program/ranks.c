@@ -9,6 +9,7 @@
 /* MPI's own error handler ends the job, so its calls need no checks. */
 #ifdef TRMM_WITH_MPI
 #include <mpi.h>
+static MPI_Comm machine; /* the ranks that share this one's memory */
 #define WITH_MPI(call) (started ? (void)(call) : (void)0)
 #else
 #define WITH_MPI(call) ((void)started)
@@ -29,7 +30,6 @@ void ranks_start(void)
         return;
 #ifdef TRMM_WITH_MPI
     int threading;
-    MPI_Comm machine;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &threading);
     started = true;
     MPI_Comm_rank(MPI_COMM_WORLD, &ranks.self);
@@ -37,7 +37,6 @@ void ranks_start(void)
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
     MPI_Comm_rank(machine, &ranks.local_self);
     MPI_Comm_size(machine, &ranks.local_count);
-    MPI_Comm_free(&machine);
 #else
     fputs("axle-trmm: this build has no MPI, so each rank does the whole product\n", stderr);
 #endif
@@ -59,7 +58,9 @@ void ranks_fail(int status, const char *format, ...)
         fprintf(stderr, "axle-trmm: rank %d: %s\n", ranks.self, message);
     else
         fprintf(stderr, "axle-trmm: %s\n", message);
-    exit(status); /* the launcher then ends the others, and has the message first */
+    /* After a plain exit, not every launcher would end the others. */
+    WITH_MPI(MPI_Abort(MPI_COMM_WORLD, status));
+    exit(status);
 }
 
 void *ranks_gather(const void *own, size_t size)
@@ -76,6 +77,12 @@ void ranks_sum(double *values, int count)
 {
     (void)values, (void)count;
     WITH_MPI(MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD));
+}
+
+void ranks_sum_on_machine(double *value)
+{
+    (void)value;
+    WITH_MPI(MPI_Allreduce(MPI_IN_PLACE, value, 1, MPI_DOUBLE, MPI_SUM, machine));
 }
 
 void ranks_max(double *values, int count)

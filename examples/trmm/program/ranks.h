@@ -19,6 +19,7 @@ _Noreturn void ranks_fail(int status, const char *format, ...)
 /* All ranks call these together, and all get the result. The caller frees that of a gather. */
 void *ranks_gather(const void *own, size_t size);
 void ranks_sum(double *values, int count);
+void ranks_sum_on_machine(double *value);
 void ranks_max(double *values, int count);
 void ranks_meet(void);
 

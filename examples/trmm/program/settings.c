@@ -1,6 +1,9 @@
 #include "settings.h"
 
+#include "ranks.h"
+
 #include <ctype.h>
+#include <float.h>
 #include <getopt.h>
 #include <inttypes.h>
 #include <math.h>
@@ -8,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char usage[] =
+const char settings_usage[] =
     "usage: axle-trmm [OPTION]...\n"
     "Computes B := alpha op(A) B or alpha B op(A) for a triangular A, and checks it with CBLAS.\n"
     "  --device NAME        a device that takes part; may be repeated (all of them)\n"
@@ -51,8 +54,7 @@ static const struct option options[] = {
 
 static _Noreturn void refuse(const char *option, const char *text, const char *wanted)
 {
-    fprintf(stderr, "axle-trmm: %s is \"%s\"; it must be %s\n", option, text, wanted);
-    exit(EXIT_USAGE);
+    ranks_fail(EXIT_USAGE, "%s is \"%s\"; it must be %s", option, text, wanted);
 }
 
 static const char *past_spaces(const char *text)
@@ -120,6 +122,19 @@ static uint32_t read_list(const char *text, double *out, uint32_t most)
     return 0;
 }
 
+static void read_weights(const char *text, struct settings *s)
+{
+    double least = 0;
+    double most = 0;
+    s->weight_count = read_list(text, s->weights, MOST_DEVICES);
+    for (uint32_t i = 0; i < s->weight_count; i++) {
+        least = fmin(least, s->weights[i]);
+        most = fmax(most, s->weights[i]);
+    }
+    if (least < 0 || most == 0)
+        refuse("--weights", text, "numbers with commas between, none negative and not all 0");
+}
+
 static uint64_t read_bytes(const char *text)
 {
     static const char *const units[][2] = {
@@ -172,8 +187,7 @@ static void read_option(int option, const char *text, struct settings *s)
     } else if (option == TILE) {
         s->options.tile = number("--tile", text, 1, TRMM_MAX_SIZE);
     } else if (option == WEIGHTS) {
-        if (!(s->weight_count = read_list(text, s->weights, MOST_DEVICES)))
-            refuse("--weights", text, "numbers with commas between");
+        read_weights(text, s);
     } else if (option == MEMORY_LIMIT) {
         s->options.memory_limit = read_bytes(text);
     } else if (option == REPEAT) {
@@ -185,11 +199,11 @@ static void read_option(int option, const char *text, struct settings *s)
     } else if (option == PROGRESS) {
         s->progress = true;
     } else if (option == VERSION) {
-        printf("axle-trmm %d.%d.%d\n", AXLE_VERSION_MAJOR, AXLE_VERSION_MINOR, AXLE_VERSION_PATCH);
-        exit(EXIT_SUCCESS);
-    } else if (option == 'h' || option == '?') {
-        fputs(usage, option == 'h' ? stdout : stderr);
-        exit(option == 'h' ? EXIT_SUCCESS : EXIT_USAGE);
+        s->version = true;
+    } else if (option == 'h') {
+        s->help = true;
+    } else if (option == '?') {
+        ranks_fail(EXIT_USAGE, "--help lists the options");
     } else {
         read_problem_option(option, text, &s->problem);
     }
@@ -211,19 +225,51 @@ static void fill_in_defaults(struct settings *s)
         s->repeats = s->compare ? 7 : 1;
 }
 
+/* Otherwise they would wait for one another in different places, or judge parts of different
+ * products as one. Devices, tiles and memory are each rank's own affair. */
+static void check_that_ranks_agree(const struct settings *s)
+{
+    const struct trmm_problem *p = &s->problem;
+    const struct {
+        const char *option;
+        double value;
+    } shared[] = {{"--help", s->help},
+                  {"--version", s->version},
+                  {"--precision", p->precision},
+                  {"--side", p->side},
+                  {"--uplo", p->uplo},
+                  {"--trans", p->trans},
+                  {"--diag", p->diag},
+                  {"-m", (double)p->m},
+                  {"-n", (double)p->n},
+                  {"--alpha", p->alpha[0]},
+                  {"--alpha", p->alpha[1]},
+                  {"--repeat", s->repeats},
+                  {"--weights", s->weight_count > 0}};
+    for (size_t i = 0; i < sizeof shared / sizeof shared[0]; i++) {
+        double most = shared[i].value;
+        ranks_max(&most, 1);
+        if (most != shared[i].value)
+            ranks_fail(EXIT_USAGE, "%s differs between the ranks", shared[i].option);
+    }
+}
+
 void settings_read(int argc, char **argv, struct settings *out)
 {
     *out = (struct settings){.problem = {'D', 'L', 'L', 'N', 'N', 2048, 2048, .alpha = {NAN}}};
     argv[0] = "axle-trmm"; /* for getopt's own complaints */
     for (int option; (option = getopt_long(argc, argv, "hm:n:", options, NULL)) != -1;)
         read_option(option, optarg, out);
-    if (optind < argc) {
-        fprintf(stderr, "axle-trmm: unexpected argument \"%s\"\n%s", argv[optind], usage);
-        exit(EXIT_USAGE);
-    }
+    if (optind < argc)
+        ranks_fail(EXIT_USAGE, "unexpected argument \"%s\"; --help lists the options",
+                   argv[optind]);
     fill_in_defaults(out);
-    if (trmm_check(&out->problem, &out->problem) != AXLE_OK) {
-        fprintf(stderr, "axle-trmm: %s\n", axle_last_error());
-        exit(EXIT_USAGE);
-    }
+    struct trmm_problem *p = &out->problem;
+    if (trmm_check(p, p) != AXLE_OK)
+        ranks_fail(EXIT_USAGE, "%s", axle_last_error());
+    if (!trmm_is_double(p) && fmax(fabs(p->alpha[0]), fabs(p->alpha[1])) > FLT_MAX)
+        ranks_fail(EXIT_USAGE, "--alpha is too large for single precision");
+    if (out->compare && ranks.count > 1)
+        ranks_fail(EXIT_USAGE, "--compare needs a single rank");
+    check_that_ranks_agree(out);
 }

@@ -18,10 +18,13 @@ struct settings {
     double weights[MOST_DEVICES];
     uint32_t device_count, weight_count;
     int repeats;
-    bool compare, progress;
+    bool compare, progress, help, version;
 };
 
-/* Exits if they are wrong. */
+extern const char settings_usage[];
+
+/* All ranks call this together. It ends them if one's are wrong, or if they differ in what counts.
+ */
 void settings_read(int argc, char **argv, struct settings *out);
 
 #endif
