@@ -38,7 +38,9 @@ axle_status member_open(struct member *member, axle_device *device,
     member->share = (struct trmm_share){.device = info.name, .library = "none", .note = ""};
     TRY(open_library(member));
 
-    axle_pool_options limited = {sizeof limited, .limit = options->memory_limit};
+    /* In place, only the timing of the device takes memory. */
+    axle_pool_options limited = {sizeof limited,
+                                 .limit = member->library->in_place ? 0 : options->memory_limit};
     TRY(axle_pool_create(device, &limited, &member->pool));
     for (int role = 0; role < ROLES; role++) {
         bool needed = role == COMPUTE ||

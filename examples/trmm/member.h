@@ -50,6 +50,7 @@ struct member {
     const struct library *library;
     void *state; /* the library's */
     axle_pool *pool;
+    size_t reserved_size; /* of the blocks that it last reserved */
     axle_stream *streams[ROLES];
     axle_event *hand_over;
     axle_event *frees[MOST_FREES];

@@ -86,6 +86,9 @@ static axle_status fit_in_pool(struct member *member, struct plan *plan)
     int64_t ahead = plan->rows * all_columns > 1 ? 2 * widest + AHEAD_BLOCKS : 0;
     int64_t wanted = plan->rows * widest + 2 + ahead;
     plan->blocks = MAX(MIN(wanted, (int64_t)(budget / plan->block_size)), LEAST_BLOCKS);
+    if (member->reserved_size != plan->block_size) /* the old blocks may divide badly */
+        TRY(axle_pool_trim(member->pool, 0));
+    member->reserved_size = plan->block_size;
     TRY(axle_pool_reset_peaks(member->pool));
     TRY(reserve(member, plan));
 
@@ -116,5 +119,6 @@ axle_status plan_make(struct member *member, const struct trmm_problem *share)
         return axle_fail(AXLE_ERROR_LIMIT,
                          "tile is %" PRId64 ", which makes %.0f tasks; the limit is %d", tile,
                          plan_tasks(plan), TRMM_MAX_TASKS);
-    return member->library->in_place ? AXLE_OK : fit_in_pool(member, plan);
+    return member->library->in_place ? axle_pool_reset_peaks(member->pool)
+                                     : fit_in_pool(member, plan);
 }

@@ -50,6 +50,9 @@ axle_status trmm_check(const struct trmm_problem *problem, struct trmm_problem *
     TRY(check_letter("diag", &p.diag, "NU"));
     TRY(check_size("m", p.m, 0));
     TRY(check_size("n", p.n, 0));
+    if (trmm_order(&p) * MAX(p.m, p.n) > (int64_t)(PTRDIFF_MAX / trmm_element_size(&p)))
+        return REFUSE("m is %" PRId64 " and n is %" PRId64 ", and no memory holds such matrices",
+                      p.m, p.n);
     TRY(check_leading("lda", p.lda, trmm_order(&p), trmm_order(&p), trmm_element_size(&p)));
     TRY(check_leading("ldb", p.ldb, p.m, p.n, trmm_element_size(&p)));
     if (p.alpha[1] != 0 && !trmm_is_complex(&p))

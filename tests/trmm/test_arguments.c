@@ -39,6 +39,7 @@ static void a_bad_argument_is_named_and_leaves_b_untouched(void **state)
     assert_refused(p.m = -1, "m is -1");
     assert_refused(p.n = (int64_t)1 << 32, "n is 4294967296");
     assert_refused(p.m = INT64_MAX, "m is");
+    assert_refused(p.m = p.lda = p.ldb = INT32_MAX, "m is 2147483647 and n is 20, and no memory");
     assert_refused(p.lda = 9, "lda is 9");
     assert_refused(p.side = 'R', "lda is 13");
     assert_refused(p.ldb = 9, "ldb is 9");
@@ -137,6 +138,19 @@ static void openblas_keeps_its_number_of_threads(void **state)
     trmm_team_destroy(team);
 }
 
+static void a_device_that_works_in_place_needs_no_memory(void **state)
+{
+    struct trmm_team *team = new_team((struct trmm_options){32, .memory_limit = 1});
+    struct trial trial = trial_new("DLLNN", 10, 20);
+    double speed;
+    assert_ok(trmm_estimate(team, &trial.problem, &speed));
+    assert_ok(trmm(team, &trial.problem));
+    assert_right(&trial);
+    assert_int_equal(trmm_team_share(team, 0)->bytes_reserved, 0);
+    trial_free(&trial);
+    trmm_team_destroy(team);
+}
+
 static void cuts_follow_the_weights(void **state)
 {
     const double weights[] = {0, 3e307, 0, 1e307, 0};
@@ -170,6 +184,7 @@ int main(void)
         cmocka_unit_test(a_device_that_cannot_take_part_is_left_out_with_the_reason),
         cmocka_unit_test(alpha_zero_and_empty_sizes_read_nothing),
         cmocka_unit_test(openblas_keeps_its_number_of_threads),
+        cmocka_unit_test(a_device_that_works_in_place_needs_no_memory),
         cmocka_unit_test(cuts_follow_the_weights),
         cmocka_unit_test(a_wrong_result_is_noticed),
     };

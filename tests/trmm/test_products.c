@@ -96,6 +96,15 @@ static void matrices_stream_through_a_pool_that_is_too_small(void **state)
     }
 }
 
+static void an_earlier_product_leaves_all_of_a_small_pool_usable(void **state)
+{
+    struct trmm_team *team =
+        new_team((struct trmm_options){8, .memory_limit = sizeof(double) * 8 * 8 * 3});
+    assert_product(team, "DLLNN", 1, device_count);
+    assert_product(team, "DLLNN", 16, 32);
+    trmm_team_destroy(team);
+}
+
 static void measured_speeds_share_out_every_line(void **state)
 {
     struct trmm_team *team = NULL;
@@ -171,6 +180,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(large_ragged_tiles_match),
         cmocka_unit_test(random_shapes_match_under_random_limits),
         cmocka_unit_test(matrices_stream_through_a_pool_that_is_too_small),
+        cmocka_unit_test(an_earlier_product_leaves_all_of_a_small_pool_usable),
         cmocka_unit_test(measured_speeds_share_out_every_line),
         cmocka_unit_test(huge_leading_dimensions_do_not_overflow),
         cmocka_unit_test(progress_rises_to_one),
