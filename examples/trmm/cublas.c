@@ -9,12 +9,14 @@
 #include <string.h>
 
 /* cublas_v2.h makes macros of these names, which give the exported ones. */
-#define EACH_FUNCTION(X)                                                                 \
-    X(cublasCreate)                                                                      \
-    X(cublasDestroy)                                                                     \
-    X(cublasSetStream)                                                                   \
-    X(cublasGetStatusString) X(cublasSgemm) X(cublasDgemm) X(cublasCgemm) X(cublasZgemm) \
-        X(cublasStrmm) X(cublasDtrmm) X(cublasCtrmm) X(cublasZtrmm)
+#define EACH_FUNCTION(X)                                                                      \
+    X(cublasCreate)                                                                           \
+    X(cublasDestroy)                                                                          \
+    X(cublasSetStream)                                                                        \
+    X(cublasGetStatusString)                                                                  \
+    X(cublasSgemm)                                                                            \
+    X(cublasDgemm) X(cublasCgemm) X(cublasZgemm) X(cublasStrmm) X(cublasDtrmm) X(cublasCtrmm) \
+        X(cublasZtrmm)
 #define DECLARE(name) __typeof__(name) *name;
 #define STRING(name) #name
 
@@ -105,9 +107,11 @@ static axle_status create_handle(void *user, void *native_stream)
 
 static axle_status destroy_handle(void *user, void *native_stream)
 {
-    const struct state *state = user;
+    struct state *state = user;
     (void)native_stream;
-    return result_of(state, "end", state->cublasDestroy(state->handle));
+    cublasStatus_t code = state->cublasDestroy(state->handle);
+    state->handle = NULL;
+    return result_of(state, "end", code);
 }
 
 /* A handle belongs to the context that is current, which a native command sees to. */
@@ -160,8 +164,11 @@ static axle_status open_state(axle_device *device, void **out_state)
 
 static void close_state(void *opened)
 {
-    call_in_context(opened, destroy_handle);
-    free(opened);
+    struct state *state = opened;
+    call_in_context(state, destroy_handle);
+    if (state->handle) /* a lost device runs no native command */
+        destroy_handle(state, NULL);
+    free(state);
 }
 
 const struct library cublas_library = {

@@ -50,7 +50,7 @@ static void pass_through_a_paused_device(int64_t tile, uint64_t blocks)
     uint64_t before = sim->calls(launch_call);
     sim->pause();
     assert_int_equal(pthread_create(&thread, NULL, make_call, &call), 0);
-    bool all_queued = await_launches(&call, before + 2 * (4 + 3 + 2 + 1));
+    bool all_queued = await_launches(&call, before + UINT64_C(2) * (4 + 3 + 2 + 1));
     sim->resume();
     pthread_join(thread, NULL);
     assert_true(all_queued);

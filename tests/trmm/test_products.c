@@ -81,7 +81,7 @@ static void matrices_stream_through_a_pool_that_is_too_small(void **state)
 {
     const uint64_t block = sizeof(double) * 8 * 8;
     const struct {
-        uint64_t blocks, tiles_in;
+        int blocks, tiles_in;
     } cases[] = {{18, 21 + 12}, {12, 2 * 21 + 12}, {9, 2 * (21 + 12)}, {3, 2 * (21 + 21)}};
     double weights[COUNT(devices)] = {0};
     weights[device_count - 1] = 1;

@@ -27,6 +27,17 @@ static axle_device_info info_of(axle_device *device)
     return info;
 }
 
+/* As OpenCL lists a card that has a backend of its own. Parts of a card share its address too. */
+static bool is_listed_already(axle_device *device, axle_device *const *listed, uint32_t count)
+{
+    axle_device_info info = info_of(device);
+    for (uint32_t i = 0; i < count && *info.pci_address; i++)
+        if (strcmp(info.pci_address, info_of(listed[i]).pci_address) == 0 &&
+            strcmp(info.backend, info_of(listed[i]).backend) != 0)
+            return true;
+    return false;
+}
+
 /* Those that were named, or else all, with the processors last. */
 static uint32_t list_devices(const struct job *job, axle_device **out)
 {
@@ -41,7 +52,8 @@ static uint32_t list_devices(const struct job *job, axle_device **out)
     axle_device *device;
     for (int processors = 0; processors < 2 && !settings->device_count; processors++)
         for (uint32_t i = 0; axle_device_at(job->runtime, i, &device) == AXLE_OK; i++)
-            if ((info_of(device).kind == AXLE_DEVICE_CPU) == processors && count < MOST_DEVICES)
+            if ((info_of(device).kind == AXLE_DEVICE_CPU) == processors && count < MOST_DEVICES &&
+                !is_listed_already(device, out, count))
                 out[count++] = device;
     if (!count)
         job_check(axle_device_find(job->runtime, NULL, &out[count++])); /* which says why */
