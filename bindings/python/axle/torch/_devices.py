@@ -79,8 +79,3 @@ def set_memory_limit(limit: int | None, device: DeviceLike = None) -> None:
     if limit is not None and not 0 < operator.index(limit) < 2**63:
         raise ValueError(f"limit must be None or a positive number of bytes, not {limit}")
     call("set_memory_limit", to_device(device), limit or 0)
-
-
-def get_amp_supported_dtype() -> list[torch.dtype]:
-    """There is none, so torch.autocast warns and stays off."""
-    return []

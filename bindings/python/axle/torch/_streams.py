@@ -28,13 +28,17 @@ def stream(stream: torch.Stream | None) -> contextlib.AbstractContextManager[obj
     return contextlib.nullcontext() if stream is None else stream
 
 
-def borrow_stream(source: torch.Stream | DeviceLike = None) -> Stream:
-    """That stream, or that device's current one, as an axle.Stream. What is queued on it is in
-    order with PyTorch's operators."""
-    if not isinstance(source, torch.Stream):
-        source = torch.accelerator.current_stream(to_device(source))
+def _borrow(source: torch.Stream) -> Stream:
     device = default_runtime().device(get_device_name(source.device))
     if source not in _borrowed or _borrowed[source].closed:
         capsule = _new_capsule(source.native_handle, _CAPSULE_NAME, None)
         _borrowed[source] = Stream.from_capsule(device, capsule)
     return _borrowed[source]
+
+
+def borrow_stream(source: torch.Stream | DeviceLike = None) -> Stream:
+    """That stream, or that device's current one, as an axle.Stream. What is queued on it is in
+    order with PyTorch's operators."""
+    if isinstance(source, torch.Stream):
+        return _borrow(source)
+    return _borrow(torch.accelerator.current_stream(to_device(source)))
