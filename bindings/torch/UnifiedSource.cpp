@@ -15,3 +15,4 @@
 #include "streams.cpp"
 #include "tensors.cpp"
 #include "transfer.cpp"
+#include "waits.cpp"

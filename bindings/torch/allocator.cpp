@@ -3,6 +3,7 @@
 #include "devices.hpp"
 #include "status.hpp"
 #include "streams.hpp"
+#include "waits.hpp"
 
 #include <axle/pool.h>
 
@@ -104,7 +105,8 @@ c10::DataPtr allocate_block(c10::DeviceIndex device, size_t size)
     auto block = std::make_unique<Block>(
         Block{memory, stream_handle(current_stream(device)), size, block_size(device, size)});
     void *pointer = nullptr;
-    const axle_status status = axle_stream_alloc_from(block->stream, memory.pool, size, &pointer);
+    const axle_status status = without_python_lock(
+        [&] { return axle_stream_alloc_from(block->stream, memory.pool, size, &pointer); });
     if (status == AXLE_ERROR_OUT_OF_MEMORY)
         refuse_allocation(device, size);
     check(status);
@@ -115,6 +117,15 @@ c10::DataPtr allocate_block(c10::DeviceIndex device, size_t size)
     memory.block_bytes.increase(block->size);
     memory.requested_bytes.increase(size);
     return {pointer, block.release(), free_block, c10::Device(device_type, device)};
+}
+
+void free_foreign(void *context)
+{
+    const auto *foreign = static_cast<c10::DataPtr *>(context);
+    // A host function cannot wait for its device, and a leak does less harm than an early free.
+    if (is_in_bad_fork() ||
+        await_device(device_handle(foreign->device().index())) != AXLE_ERROR_WOULD_DEADLOCK)
+        delete foreign;
 }
 
 void copy_block(c10::DeviceIndex device, void *dst, const void *src, size_t size)
@@ -146,7 +157,7 @@ struct DeviceAllocator final : c10::DeviceAllocator {
             const Memory &memory = memory_of(device);
             if (pool_info(memory).cached == 0)
                 continue;
-            check(axle_device_sync(device_handle(device), AXLE_FOREVER));
+            check(await_device(device_handle(device)));
             check(axle_pool_trim(memory.pool, 0));
         }
     }
@@ -214,6 +225,20 @@ c10::DeviceAllocator &device_allocator()
 void set_memory_limit(c10::DeviceIndex device, uint64_t bytes)
 {
     check(axle_pool_set_limit(memory_of(device).pool, bytes));
+}
+
+void keep_for_queued_work(const c10::Storage &storage)
+{
+    if (storage.allocator() == &device_allocator())
+        return;
+    device_handle(storage.device().index());
+    static auto &mutex = *new std::mutex;
+    const std::lock_guard lock(mutex);
+    c10::DataPtr &data = storage.unsafeGetStorageImpl()->_mutable_data_ptr_no_checks();
+    if (!data || data.get_deleter() == free_foreign || data.get_deleter() == free_block)
+        return;
+    auto *foreign = new c10::DataPtr(std::move(data));
+    data = c10::DataPtr(foreign->get(), foreign, free_foreign, foreign->device());
 }
 
 void resize_storage(const c10::Storage &storage, size_t size)

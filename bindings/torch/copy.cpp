@@ -71,6 +71,8 @@ void copy_across(const at::Tensor &dst, at::Tensor src, bool non_blocking)
     const at::Tensor order = repeats || !can_rearrange(src) ? distinct : dst;
     src = distinct;
     if (can_rearrange(src) && !is_packed_like(src, order)) {
+        if (src.is_cpu())
+            await_pinned(src.const_data_ptr(), dst.device().index());
         const at::Tensor packed = packed_on(src.device(), order);
         rearrange(packed, src);
         src = packed;
@@ -127,7 +129,9 @@ void copy_converted(const at::Tensor &dst, const at::Tensor &src, bool non_block
     if (!dst.is_cpu() && !src.is_cpu())
         note_fallback("aten::copy_");
     at::Tensor host = without_repeats(src);
-    if (!src.is_cpu()) {
+    if (src.is_cpu()) {
+        await_pinned(src.const_data_ptr(), dst.device().index());
+    } else {
         const at::Tensor stored = packed_on(c10::kCPU, host);
         copy_stored(stored, host, false);
         host = with_marks(stored, src.is_conj(), src.is_neg());
@@ -164,11 +168,14 @@ at::Tensor copy_from(const at::Tensor &src, const at::Tensor &dst, bool non_bloc
     return dst;
 }
 
-// How the fallback writes a result back.
+// How the fallback writes a result back. One that is resized takes the order that the CPU chose.
 at::Tensor copy_from_and_resize(const at::Tensor &src, const at::Tensor &dst)
 {
-    if (dst.sizes() != src.sizes())
+    if (dst.sizes() != src.sizes()) {
         dst.resize_(src.sizes());
+        if (src.is_non_overlapping_and_dense())
+            dst.as_strided_(src.sizes(), src.strides());
+    }
     return copy_from(src, dst, false);
 }
 

@@ -68,11 +68,12 @@ bool is_generator(const c10::Argument &parameter)
 }
 
 // These write their running statistics though their schemas do not say so.
-bool is_secretly_written(const c10::FunctionSchema &schema, const c10::Argument &parameter)
+bool updates_statistics(const c10::FunctionSchema &schema, c10::ArrayRef<c10::IValue> arguments)
 {
-    return (schema.name() == "aten::native_batch_norm" ||
-            schema.name() == "aten::batch_norm_update_stats") &&
-           parameter.name().starts_with("running_");
+    if (schema.name() != "aten::native_batch_norm")
+        return schema.name() == "aten::batch_norm_update_stats";
+    const std::optional<int> training = schema.argumentIndexWithName("training");
+    return training && arguments[*training].toBool();
 }
 
 } // namespace
@@ -85,6 +86,7 @@ void fall_back(const c10::OperatorHandle &op, c10::Stack *stack)
     TORCH_CHECK(device, "Expected a 'cpu' device type for generator but found 'axle'");
     device_handle(device->index());
 
+    const bool has_statistics = updates_statistics(schema, torch::jit::last(stack, count));
     std::vector<std::pair<at::Tensor, at::Tensor>> write_backs;
     for (size_t i = 0; i < count; i++) {
         const c10::Argument &parameter = schema.arguments()[i];
@@ -93,12 +95,15 @@ void fall_back(const c10::OperatorHandle &op, c10::Stack *stack)
         if (is_generator(parameter)) {
             argument = generator_for_cpu(argument.isNone() ? default_generator(device->index())
                                                            : argument.toGenerator());
-        } else if (is_secretly_written(schema, parameter) && !tensors_in(argument).empty()) {
+        } else if (has_statistics && parameter.name().starts_with("running_") &&
+                   !tensors_in(argument).empty()) {
             write_backs.emplace_back(argument.toTensor(), argument.toTensor().cpu());
             argument = write_backs.back().second;
         }
     }
     note_fallback(schema.name());
+    // The CPU's code calls other operators, and torch.autocast("cpu") is not meant for those.
+    const c10::impl::ExcludeDispatchKeyGuard as_given(c10::DispatchKey::AutocastCPU);
     at::native::cpu_fallback(op, stack, /*error_on_views=*/true);
 
     for (const auto &[original, on_cpu] : write_backs)

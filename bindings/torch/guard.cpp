@@ -3,6 +3,7 @@
 #include "devices.hpp"
 #include "status.hpp"
 #include "streams.hpp"
+#include "waits.hpp"
 
 #include <c10/core/impl/DeviceGuardImplInterface.h>
 
@@ -111,7 +112,7 @@ struct Guard final : c10::impl::DeviceGuardImplInterface {
 
     void synchronizeStream(const c10::Stream &stream) const override
     {
-        check(axle_stream_sync(stream_handle(stream), AXLE_FOREVER));
+        check(await_stream(stream_handle(stream)));
     }
 
     void recordDataPtrOnStream(const c10::DataPtr &data, const c10::Stream &stream) const override
@@ -144,7 +145,8 @@ struct Guard final : c10::impl::DeviceGuardImplInterface {
 
     void synchronizeEvent(void *event) const override
     {
-        check(axle_event_sync(event_handle(event), AXLE_FOREVER));
+        check(without_python_lock(
+            [&] { return axle_event_sync(event_handle(event), AXLE_FOREVER); }));
     }
 
     double elapsedTime(void *start, void *end, c10::DeviceIndex) const override

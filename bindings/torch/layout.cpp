@@ -1,5 +1,7 @@
 #include "layout.hpp"
 
+#include "allocator.hpp"
+
 #include <ATen/EmptyTensor.h>
 
 namespace axle_torch
@@ -55,6 +57,8 @@ char *address_of(const at::Tensor &tensor)
         tensor.sizes(), tensor.strides(), tensor.itemsize(), tensor.storage_offset());
     TORCH_CHECK(tensor.numel() == 0 || needed <= tensor.storage().nbytes(), "a tensor needs ",
                 needed, " bytes, but its storage has ", tensor.storage().nbytes());
+    if (!tensor.is_cpu())
+        keep_for_queued_work(tensor.storage());
     return static_cast<char *>(const_cast<void *>(tensor.const_data_ptr()));
 }
 

@@ -23,7 +23,8 @@ using Layout = c10::SmallVector<Dimension, 6>;
 // strides of 0.
 Layout layout_of(c10::ArrayRef<at::Tensor> tensors);
 
-// Where its first element is. Throws if its storage has since been resized to less than it needs.
+// Where its first element is, for work to be queued on. Throws if its storage has since been
+// resized to less than it needs.
 char *address_of(const at::Tensor &tensor);
 
 // Whether they are on one device, and the bytes from first to last element meet.

@@ -3,6 +3,7 @@
 #include "devices.hpp"
 #include "status.hpp"
 #include "streams.hpp"
+#include "waits.hpp"
 
 #include <ATen/core/CachingHostAllocator.h>
 
@@ -47,7 +48,7 @@ struct PinnedCache final : at::CachingHostAllocatorImpl<c10::Stream, Event> {
         axle_stream *handle = stream_handle(stream);
         if (axle_event_create(device_handle(stream.device_index()), 0, &event) != AXLE_OK ||
             axle_stream_record(handle, event) != AXLE_OK)
-            axle_stream_sync(handle, AXLE_FOREVER);
+            await_stream(handle);
         events->emplace_back(event, axle_event_release);
     }
 
@@ -70,6 +71,12 @@ struct PinnedAllocator final : at::CachingHostAllocatorInterface<PinnedCache, fr
     {
         device_handle(current_device()); // a forked child must not get a block of its parent's
         return CachingHostAllocatorInterface::allocate(size);
+    }
+
+    void empty_cache() override
+    {
+        if (!is_in_bad_fork())
+            CachingHostAllocatorInterface::empty_cache();
     }
 };
 
@@ -95,6 +102,12 @@ c10::Allocator &pinned_allocator()
 bool is_pinned(const void *pointer)
 {
     return pointer && is_started() && !is_in_bad_fork() && device_that_pinned(pointer);
+}
+
+void await_pinned(const void *pointer, c10::DeviceIndex device)
+{
+    if (is_pinned(pointer))
+        check(await_stream(stream_handle(current_stream(device))));
 }
 
 bool keep_pinned_for(const c10::DataPtr &block, c10::Stream stream)

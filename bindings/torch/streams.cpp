@@ -2,6 +2,7 @@
 
 #include "devices.hpp"
 #include "status.hpp"
+#include "waits.hpp"
 
 #include <array>
 #include <mutex>
@@ -108,7 +109,7 @@ c10::Stream next_stream(c10::DeviceIndex device, int priority)
 
 void synchronize_device(c10::DeviceIndex device)
 {
-    check(axle_device_sync(device_handle(device), AXLE_FOREVER));
+    check(await_device(device_handle(device)));
     auto &streams = state_of<Streams>(device);
     const std::lock_guard lock(streams.mutex);
     for (c10::StreamId id = 0; id < std::ssize(streams.all); id++) {

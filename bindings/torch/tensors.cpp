@@ -4,7 +4,9 @@
 #include "fallback.hpp"
 #include "streams.hpp"
 
+#include <ATen/Context.h>
 #include <ATen/EmptyTensor.h>
+#include <ATen/native/ResizeCommon.h>
 #include <ATen/ops/resize_native.h>
 #include <ATen/ops/set_native.h>
 #include <c10/core/DeviceGuard.h>
@@ -22,13 +24,27 @@ c10::Device device_to_create_on(std::optional<c10::Device> device, std::optional
     return device.value_or(device_type);
 }
 
+// torch.use_deterministic_algorithms promises that new memory holds NaN, or the largest integer.
+bool must_fill_new_memory()
+{
+    return at::globalContext().deterministicAlgorithms() &&
+           at::globalContext().deterministicFillUninitializedMemory();
+}
+
+at::Tensor filled_if_promised(at::Tensor tensor)
+{
+    if (must_fill_new_memory())
+        at::native::fill_empty_deterministic_(tensor);
+    return tensor;
+}
+
 at::Tensor empty(c10::IntArrayRef sizes, std::optional<c10::ScalarType> dtype,
                  std::optional<c10::Layout>, std::optional<c10::Device> device,
                  std::optional<bool> pinned, std::optional<c10::MemoryFormat> format)
 {
     const c10::DeviceGuard guard(device_to_create_on(device, pinned));
-    return at::detail::empty_generic(sizes, &device_allocator(), tensor_keys,
-                                     c10::dtype_or_default(dtype), format);
+    return filled_if_promised(at::detail::empty_generic(sizes, &device_allocator(), tensor_keys,
+                                                        c10::dtype_or_default(dtype), format));
 }
 
 at::Tensor empty_strided(c10::IntArrayRef sizes, c10::IntArrayRef strides,
@@ -36,8 +52,8 @@ at::Tensor empty_strided(c10::IntArrayRef sizes, c10::IntArrayRef strides,
                          std::optional<c10::Device> device, std::optional<bool> pinned)
 {
     const c10::DeviceGuard guard(device_to_create_on(device, pinned));
-    return at::detail::empty_strided_generic(sizes, strides, &device_allocator(), tensor_keys,
-                                             c10::dtype_or_default(dtype));
+    return filled_if_promised(at::detail::empty_strided_generic(
+        sizes, strides, &device_allocator(), tensor_keys, c10::dtype_or_default(dtype)));
 }
 
 // The CPU's resize_ and set_ touch memory only to grow a storage, so after this they serve here.
@@ -59,8 +75,11 @@ void grow_to_fit(const c10::Storage &storage, size_t item_size, int64_t offset,
 const at::Tensor &resize(const at::Tensor &self, c10::IntArrayRef sizes,
                          std::optional<c10::MemoryFormat> format)
 {
+    const auto old_bytes = static_cast<int64_t>(self.storage().nbytes());
     if (self.sizes() != sizes || format)
         grow_to_fit(self.storage(), self.itemsize(), self.storage_offset(), sizes, {});
+    if (must_fill_new_memory())
+        at::native::fill_resize_deterministic_(self, old_bytes);
     return at::native::resize_(self, sizes, format);
 }
 

@@ -5,6 +5,7 @@
 #include "pinned.hpp"
 #include "status.hpp"
 #include "streams.hpp"
+#include "waits.hpp"
 
 namespace axle_torch
 {
@@ -105,12 +106,11 @@ void transfer(const at::Tensor &dst, const at::Tensor &src, bool non_blocking)
     try {
         queue_copies(handle, dst, src);
     } catch (...) {
-        axle_stream_sync(handle,
-                         AXLE_FOREVER); // those that were queued still use the host's memory
+        await_stream(handle); // those that were queued still use the host's memory
         throw;
     }
     if (!non_blocking || !keep_pinned_for(host.storage().data_ptr(), stream))
-        check(axle_stream_sync(handle, AXLE_FOREVER));
+        check(await_stream(handle));
 }
 
 } // namespace axle_torch

@@ -1,4 +1,4 @@
-"""Microseconds for each call on torch.device("cpu") and on the named devices: bench.py cpu opencl"""
+"""Microseconds a call on torch.device("cpu") and on the named devices: bench.py cpu opencl"""
 
 import sys
 import time

@@ -18,6 +18,14 @@ def held(stream):
 
 
 @contextlib.contextmanager
+def held_briefly(stream):
+    """For a call that must wait: one that does not will most likely find the stream still held."""
+    with held(stream) as gate:
+        threading.Timer(0.05, gate.set).start()
+        yield gate
+
+
+@contextlib.contextmanager
 def no_fallback():
     axle.torch.set_fallback_mode("error")
     try:

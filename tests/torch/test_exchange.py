@@ -1,13 +1,11 @@
 """Tensors and streams that PyTorch shares with the package, through DLPack."""
 
-import threading
-
 import axle
 import axle.torch
 import numpy
 import pytest
 import torch
-from support import assert_same, held
+from support import assert_same, held, held_briefly
 from torch import accelerator
 
 
@@ -43,6 +41,28 @@ def test_a_buffer_as_a_tensor(device):
     assert_same(tensor[1:] * tensor, torch.full((2, 3), 4.0))
 
 
+@pytest.mark.parametrize("name", ["opencl", "minimal", "mock"])
+def test_a_buffer_outlives_the_work_on_its_dropped_tensor(name):
+    device = axle.torch.find_device(name)
+    values = numpy.arange(1 << 18, dtype=numpy.float32)
+    tensor = torch.from_dlpack(axle.to_device(in_axle(device), values))
+    with held_briefly(accelerator.current_stream(device)) as gate:
+        copy = tensor.clone()
+        del tensor
+        assert gate.is_set()
+    assert_same(copy, torch.from_numpy(values))
+
+
+def test_a_host_function_may_drop_a_buffers_tensor():
+    device = axle.torch.find_device("minimal")
+    values = numpy.arange(1 << 18, dtype=numpy.float32)
+    tensors = [torch.from_dlpack(axle.to_device(in_axle(device), values))]
+    with held(accelerator.current_stream(device)):
+        axle.torch.borrow_stream(device).call(tensors.clear)
+        copy = tensors[0].clone()
+    assert_same(copy, torch.from_numpy(values))
+
+
 def test_a_borrowed_stream_is_in_order_and_does_not_wait(device):
     tensor = torch.empty(8, device=device)
     with held(accelerator.current_stream(device)):
@@ -55,9 +75,8 @@ def test_a_borrowed_stream_is_in_order_and_does_not_wait(device):
 def test_another_stream_gets_the_tensor_only_when_it_is_ready(device):
     tensor, result = torch.zeros(8, device=device), numpy.zeros(8, numpy.float32)
     stream = axle.Stream(in_axle(device))
-    with held(accelerator.current_stream(device)) as gate:
+    with held_briefly(accelerator.current_stream(device)):
         tensor.fill_(3)
-        threading.Timer(0.05, gate.set).start()
         stream.copy(result, tensor)
         stream.sync()
         assert result.tolist() == [3] * 8

@@ -28,6 +28,13 @@ def test_results_land_on_the_device(device):
     assert_near(results, work(host, "cpu"))
 
 
+def test_a_resized_out_has_the_strides_that_the_cpu_gives(device):
+    host = torch.randn(2, 3, 4).permute(2, 0, 1)
+    out = torch.sin(host.to(device), out=torch.empty(0, device=device))
+    assert out.stride() == host.stride()
+    assert_near(out, host.sin())
+
+
 def test_devices_cannot_be_mixed(device):
     here = torch.ones(2, 2, device=device)
     elsewhere = torch.ones(2, 2, device=f"axle:{0 if device.index else 1}")
@@ -58,6 +65,7 @@ def draw(place, **options):
     return [
         torch.randn(20, device=place, **options),
         torch.rand(3, device=place, **options),
+        torch.empty(3, device=place).exponential_(**options),
         torch.randint(9, (4,), device=place, **options),
         torch.randperm(6, device=place, **options),
         torch.multinomial(torch.ones(8, device=place), 3, **options),
@@ -85,6 +93,17 @@ def test_the_state_of_the_default_generator(device):
     assert_same(torch.rand(4, device=device), first)
 
 
+def test_the_states_of_all_generators(device):
+    states = axle.torch.get_rng_state_all()
+    first = torch.rand(4, device=device).cpu()
+    for reseed in axle.torch.seed, axle.torch.seed_all:
+        with axle.torch.device(device):
+            reseed()
+        assert not torch.equal(torch.rand(4, device=device).cpu(), first)
+        axle.torch.set_rng_state_all(states)
+    assert_same(torch.rand(4, device=device), first)
+
+
 def test_a_generator_of_ones_own(device):
     generator = torch.Generator(device).manual_seed(3)
     assert generator.device == device
@@ -98,7 +117,15 @@ def test_a_generator_of_ones_own(device):
         torch.empty(1).uniform_(generator=generator)
 
 
-def test_autocast_says_that_it_is_off(device):
-    ones = torch.ones(2, 2, device=device)
-    with pytest.warns(UserWarning, match="Disabling autocast"), torch.autocast("axle"):
-        assert (ones @ ones).dtype == torch.float32
+def test_the_cpus_autocast_does_not_reach_the_fallback(device):
+    image, weight = torch.randn(1, 1, 4, 4), torch.randn(1, 1, 2, 2)
+    with torch.autocast("cpu"):
+        actual = functional.conv2d(image.to(device), weight.to(device))
+    assert_same(actual, functional.conv2d(image, weight))
+
+
+def test_statistics_are_written_only_in_training(device):
+    with torch.inference_mode():  # these then refuse any write
+        mean, variance = torch.ones(2, 2, device=device)
+    actual = functional.batch_norm(torch.full((3, 2), 5.0, device=device), mean, variance)
+    assert_near(actual, torch.full((3, 2), 4.0))

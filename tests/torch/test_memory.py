@@ -3,7 +3,7 @@
 import axle.torch
 import pytest
 import torch
-from support import assert_same, held
+from support import assert_same, held, held_briefly
 from torch import accelerator
 
 MIB = 1 << 20
@@ -32,8 +32,19 @@ def test_statistics(device):
     assert accelerator.max_memory_reserved(device) >= accelerator.memory_reserved(device) > 3 * MIB
     accelerator.reset_peak_memory_stats(device)
     assert accelerator.max_memory_allocated(device) == accelerator.memory_allocated(device)
-    free, total = accelerator.get_memory_info(device)
+    free, total = axle.torch.mem_get_info(device)
     assert 0 < free <= total
+
+
+def test_deterministic_algorithms_fill_new_memory(device):
+    torch._C._set_deterministic_algorithms(True)  # the public call spends seconds on an import
+    try:
+        assert torch.empty(5, device=device).isnan().all()
+        assert torch.empty_strided([2], [1], dtype=torch.int8, device=device).tolist() == [127] * 2
+        grown = torch.ones(1, dtype=torch.uint8, device=device).resize_(3)
+        assert grown.tolist() == [1, 255, 255]
+    finally:
+        torch._C._set_deterministic_algorithms(False)
 
 
 def test_a_warm_pool_leaves_the_driver_alone(device):
@@ -135,6 +146,23 @@ def test_a_download_to_pinned_memory_does_not_wait(device):
     accelerator.synchronize(device)
     assert target.all()
     assert not bystander.any()
+
+
+@pytest.mark.parametrize(
+    "upload",
+    [
+        lambda host, device: host.to(device, non_blocking=True),
+        lambda host, device: host.to(device, torch.int32, non_blocking=True),
+        lambda host, device: host[:, ::2].to(device, non_blocking=True),
+    ],
+    ids=["plain", "converted", "reordered"],
+)
+def test_an_upload_comes_after_the_download_of_its_source(device, upload):
+    source, pinned = torch.ones(8, 8, device=device), torch.zeros(8, 8, pin_memory=True)
+    with held_briefly(accelerator.current_stream(device)):
+        pinned.copy_(source, non_blocking=True)
+        copy = upload(pinned, device)
+    assert copy.all()
 
 
 def test_copies_that_cannot_keep_their_host_memory_wait(device):

@@ -1,6 +1,8 @@
 """Whole models, beside the same ones on torch.device("cpu")."""
 
 import copy
+import io
+from pathlib import Path
 
 import axle.torch
 import pytest
@@ -100,6 +102,37 @@ def test_a_checkpoint_drops_the_same_elements_again(device):
 
     model = nn.Sequential(nn.Linear(6, 6), nn.Dropout(), nn.Linear(6, 1))
     check_training(model, device, torch.randn(8, 6), loss_of)
+
+
+@pytest.mark.parametrize("fused", [False, True])
+def test_training_resumes_from_a_file(device, fused):
+    def start(place):
+        model = nn.Linear(3, 2, device=place)
+        return model, torch.optim.AdamW(model.parameters(), lr=0.1, fused=fused)
+
+    def step(model, optimiser):
+        optimiser.zero_grad()
+        mean_square(model, torch.eye(3, device=model.weight.device)).backward()
+        nn.utils.clip_grad_norm_(model.parameters(), 0.1)
+        optimiser.step()
+        return model.state_dict()
+
+    first, file = start(device), io.BytesIO()
+    step(*first)
+    torch.save([part.state_dict() for part in first], file)
+    expected = step(*first)
+    for place, map_location in ("cpu", "cpu"), (device, "cpu"), (device, None):
+        file.seek(0)
+        resumed = start(place)
+        for part, state in zip(resumed, torch.load(file, map_location), strict=True):
+            part.load_state_dict(state)
+        assert_near(step(*resumed), expected)
+
+
+def test_the_manuals_first_program(capsys):
+    manual = (Path(__file__).parents[2] / "docs" / "pytorch.md").read_text()
+    exec(manual.split("```python")[1].split("```")[0])
+    assert "'aten::addmm': 1" in capsys.readouterr().out
 
 
 def test_gradients_cross_vendors(device, other):

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import shlex
 import subprocess
 import sys
 import textwrap
@@ -53,6 +54,7 @@ def test_a_forked_child_is_refused_and_harms_nothing(device):
             with pytest.raises(RuntimeError, match="spawn"):
                 use()
         things.clear()
+        torch.accelerator.empty_host_cache()
         torch.manual_seed(1)
         assert not axle.torch.is_initialized()
         assert torch.ones(2).sum() == 2
@@ -88,7 +90,8 @@ def test_what_import_says_without_a_binding_that_fits(tmp_path):
         AXLE_TORCH_DIR=str(tmp_path),
     )
     missing, older, stale, taken = output.splitlines()
-    assert f"{tmp_path} has none. Build it with: {sys.executable} -m axle.torch_build" in missing
+    command = shlex.join([sys.executable, "-m", "axle.torch_build"])
+    assert f"{tmp_path} has none. Build it with: {command}" in missing
     assert f"not been built for PyTorch {torch.__version__}" in older
     assert "has one for PyTorch 2.9.1+cpu" in older
     assert "another build of that version" in stale

@@ -1,5 +1,6 @@
 """Devices, streams and events."""
 
+import io
 import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -8,7 +9,7 @@ import axle
 import axle.torch
 import pytest
 import torch
-from support import assert_same, held
+from support import assert_same, held, held_briefly
 from torch import accelerator
 
 
@@ -118,6 +119,23 @@ def test_a_copy_between_devices_keeps_both_orders(device, other):
         assert_same(result, torch.ones(99))
 
 
+@pytest.mark.parametrize(
+    "wait",
+    [
+        lambda tensor: torch.save(tensor, io.BytesIO()),
+        lambda tensor: tensor.untyped_storage()[0],
+        lambda tensor: accelerator.empty_cache(),
+    ],
+    ids=["save", "storage", "empty_cache"],
+)
+def test_a_wait_lets_python_run_a_host_function(device, wait):
+    """PyTorch keeps Python's lock in these."""
+    tensor = torch.ones(4, device=device)
+    with held_briefly(accelerator.current_stream(device)) as gate:
+        wait(tensor)
+        assert gate.is_set()
+
+
 def test_timing(device):
     stream = torch.Stream(device)
     start, end = torch.Event(enable_timing=True), torch.Event(enable_timing=True)
@@ -140,8 +158,9 @@ def test_an_event_keeps_to_its_device():
         event.record(torch.Stream("axle:1"))
     event.synchronize()
     later.synchronize()
-    with pytest.raises(RuntimeError, match="belongs to"):
+    with pytest.raises(torch.AcceleratorError, match=r"INVALID_ARGUMENT.*belongs to") as raised:
         event.elapsed_time(later)
+    assert raised.value.error_code == 2
 
 
 def test_a_failure_sticks_to_its_stream_alone(device):
@@ -151,9 +170,8 @@ def test_a_failure_sticks_to_its_stream_alone(device):
         ones = torch.ones(3, device=device)
         event = side.record_event()
         for wait in side.synchronize, side.query, event.synchronize, ones.cpu, ones.sum:
-            with pytest.raises(torch.AcceleratorError, match="host function") as raised:
+            with pytest.raises(torch.AcceleratorError, match="raised ZeroDivisionError"):
                 wait()
-            assert raised.value.error_code == 3  # AXLE_ERROR_INVALID_STATE
     with pytest.raises(torch.AcceleratorError):
         accelerator.synchronize(device)
     accelerator.synchronize(device)

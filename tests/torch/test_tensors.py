@@ -94,6 +94,10 @@ def test_items_and_printing(device):
     assert repr(torch.tensor([1.5, 2], device=device)) == (
         f"tensor([1.5000, 2.0000], device='{device}')"
     )
+    for dtype in torch.bool, torch.half, torch.bfloat16, torch.complex64:
+        for host in torch.ones((), dtype=dtype), torch.eye(2, dtype=dtype):
+            assert repr(host.to(device)).split(", device")[0] in repr(host)
+    assert "size=(0, 3)" in repr(torch.empty(0, 3, device=device))
     assert "1997, 1998, 1999" in str(torch.arange(2000, device=device))
     assert f"{torch.tensor(0.25, device=device):.1%}" == "25.0%"
     with pytest.raises(TypeError, match="cpu"):
