@@ -22,12 +22,10 @@ struct caller {
     uint32_t thread;
     unsigned lost_ranges; /* the innermost ones, which were dropped */
     bool has_opened;      /* a span, since its last call that was not one */
+    struct quick_clock clock;
 };
 
-static _Thread_local struct {
-    struct quick_clock clock;
-    struct caller callers[TRACERS_REMEMBERED];
-} thread;
+static _Thread_local struct caller callers[TRACERS_REMEMBERED];
 
 __attribute__((cold, noinline)) static void introduce(struct tracer *tracer, struct caller *caller)
 {
@@ -42,9 +40,10 @@ __attribute__((cold, noinline)) static void introduce(struct tracer *tracer, str
                                                      .thread = caller->thread});
 }
 
-static struct caller *caller_of(struct tracer *tracer)
+/* Not inline, or compilers would look the thread's variables up again for each use. */
+__attribute__((noinline)) static struct caller *caller_of(struct tracer *tracer)
 {
-    struct caller *caller = &thread.callers[tracer->id % TRACERS_REMEMBERED];
+    struct caller *caller = &callers[tracer->id % TRACERS_REMEMBERED];
     if (caller->tracer_id != tracer->id)
         introduce(tracer, caller);
     return caller;
@@ -129,7 +128,7 @@ axle_status trace_call(struct tracer *tracer, perform_fn perform, const struct o
     struct caller *caller = caller_of(tracer);
     span.record.thread = caller->thread;
     describe(operation, traits, &span.record);
-    span.record.begin_ns = quick_clock_now(&thread.clock);
+    span.record.begin_ns = quick_clock_now(&caller->clock);
     bool opens = (traits & MAY_HANG) && !polls;
     if (opens)
         buffer_open(&tracer->buffer, &span);
@@ -142,7 +141,7 @@ axle_status trace_call(struct tracer *tracer, perform_fn perform, const struct o
         return status;
     if (opens && tracer_is_inherited(tracer))
         return status;
-    uint64_t now = quick_clock_now(&thread.clock);
+    uint64_t now = quick_clock_now(&caller->clock);
     buffer_close(&tracer->buffer, &span, now, status);
     if (traits & MOVES_POOLS)
         count_pools(tracer, operation->device);
@@ -165,7 +164,7 @@ __attribute__((cold)) void trace_begin_range(struct tracer *tracer, const char *
     atomic_fetch_add(&tracer->open_ranges, 1);
     span_init(span, AXLE_TRACE_RANGE, memcpy(span + 1, name, length));
     span->record.thread = caller->thread;
-    span->record.begin_ns = quick_clock_now(&thread.clock);
+    span->record.begin_ns = quick_clock_now(&caller->clock);
     buffer_open(&tracer->buffer, span);
     caller->has_opened = true;
 }
@@ -180,7 +179,7 @@ __attribute__((cold)) void trace_end_range(struct tracer *tracer)
     struct span *span = buffer_find_range(&tracer->buffer, caller->thread);
     if (!span)
         return;
-    buffer_close(&tracer->buffer, span, quick_clock_now(&thread.clock), AXLE_OK);
+    buffer_close(&tracer->buffer, span, quick_clock_now(&caller->clock), AXLE_OK);
     free(span);
     atomic_fetch_sub(&tracer->open_ranges, 1);
 }

@@ -32,3 +32,9 @@ if(TARGET sim_cuda AND NOT CMAKE_C_FLAGS MATCHES "-fsanitize")
   # The trace's events must spoil no foreign capture (V4), and HIP's are the easiest to spoil.
   axle_test(trace_foreign_captures layers test_random_sharing hip ENVIRONMENT AXLE_TRACE=/dev/null)
 endif()
+
+# The rules for processes hold with a trace too: exit, fork, idleness and threads.
+if(NOT CMAKE_C_FLAGS MATCHES "-fsanitize")
+  axle_test(trace_conformance layers axle-conformance --plugin $<TARGET_FILE:axle_mock>
+    --device mock:0 --device cpu --filter process ENVIRONMENT AXLE_TRACE=/dev/null)
+endif()

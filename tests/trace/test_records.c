@@ -373,8 +373,8 @@ static void a_child_of_a_native_command_traces_nothing(void **state)
     mock_pause(false);
     int status = -1;
     waitpid(child, &status, 0);
-    assert_int_equal(status, 0);
     finish(stream);
+    assert_int_equal(status, 0);
     assert_int_equal(count_records(*state, AXLE_TRACE_NATIVE, 1), 1);
 }
 
