@@ -71,10 +71,17 @@ static axle_status locate_again(struct checker *checker, struct plan *plan, stru
     return AXLE_OK;
 }
 
+/* A launch that raced with the end of its capture has a step, but no node of its own. */
+static bool has_launch(const struct script *script, const struct step *step)
+{
+    return step->is_launch && step->node < script->count &&
+           script->nodes[step->node].command.kind == COMMAND_LAUNCH;
+}
+
 static axle_status catch_up(struct checker *checker, struct plan *plan, axle_graph *graph)
 {
     for (uint32_t i = 0; i < plan->step_count; i++)
-        if (plan->steps[i].is_launch)
+        if (has_launch(&graph->script, &plan->steps[i]))
             TRY(take_in_launch(plan, &plan->steps[i], graph));
     FOR_EACH_TOUCH (step, touch, plan)
         if (!is_scratch(touch) && !is_kept(plan, touch))
