@@ -71,7 +71,7 @@ Memory *allocate(Device *device, uint32_t kind, size_t size)
     memory->size = size;
     if (device ? fulfil(&(struct request){.memory = memory})
                : posix_memalign(&memory->pointer, AXLE_MEMORY_ALIGNMENT, size) == 0 ||
-                     PyErr_NoMemory()) {
+                     REFUSE_MEMORY()) {
         memory->release = device ? free_now : free_on_host;
         return memory;
     }

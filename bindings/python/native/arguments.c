@@ -148,7 +148,7 @@ bool arguments_read(struct arguments *out, const struct param *params, PyObject 
     if (count > USUAL_ARGUMENTS) {
         struct slot *slots = malloc(count * (sizeof *out->slots + sizeof *out->args));
         if (!slots)
-            return PyErr_NoMemory();
+            return REFUSE_MEMORY();
         out->slots = slots;
         out->args = (axle_arg *)(slots + count);
     }

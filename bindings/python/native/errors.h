@@ -30,6 +30,7 @@ bool succeeded(axle_status status);
 #define REFUSE(type, ...) (PyErr_Clear(), PyErr_Format(type, __VA_ARGS__), false)
 #define REFUSE_VALUE(...) REFUSE(error_class(AXLE_ERROR_INVALID_ARGUMENT), __VA_ARGS__)
 #define REFUSE_STATE(...) REFUSE(error_class(AXLE_ERROR_INVALID_STATE), __VA_ARGS__)
+#define REFUSE_MEMORY() (PyErr_NoMemory(), false)
 
 /* "NAME must be WANTED, not int". */
 void raise_wrong_type(PyObject *value, const char *name, const char *wanted);

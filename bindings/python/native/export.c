@@ -83,7 +83,7 @@ static PyObject *new_capsule(const struct offer *offer)
                                   : PyCapsule_New(legacy, LEGACY_CAPSULE, delete_unused);
     if (!capsule && versioned)
         versioned->deleter(versioned);
-    else if (!capsule)
+    if (!capsule && legacy)
         legacy->deleter(legacy);
     return capsule;
 }

@@ -189,7 +189,7 @@ static PyObject *graph_to_dot(PyObject *self, PyObject *ignored)
     size_t length;
     char *text = NULL;
     bool ok = handle && succeeded(axle_graph_write_dot(handle->pointer, NULL, 0, &length)) &&
-              ((text = malloc(length + 1)) || PyErr_NoMemory()) &&
+              ((text = malloc(length + 1)) || REFUSE_MEMORY()) &&
               succeeded(axle_graph_write_dot(handle->pointer, text, length + 1, &length));
     PyObject *dot = ok ? new_text(text) : NULL;
     free(text);

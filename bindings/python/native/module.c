@@ -37,7 +37,7 @@ PyObject *device_load_module(PyObject *self, PyObject *given)
         return PyErr_Format(error_class(AXLE_ERROR_LIMIT), "a module has at most %d images",
                             AXLE_MAX_IMAGES);
     axle_image *images = calloc((size_t)count + 1, sizeof *images);
-    bool ok = images || PyErr_NoMemory();
+    bool ok = images || REFUSE_MEMORY();
     for (Py_ssize_t i = 0; ok && i < count; i++)
         ok = read_image(PyTuple_GetItem(given, i), &images[i]);
     Device *device = (Device *)self;

@@ -162,7 +162,7 @@ int buffer_get_view(PyObject *self, Py_buffer *view, int flags)
     struct lent_view *lent = NULL;
     Memory *memory = buffer_take(self, "buffer");
     if (memory && check_request(memory, layout, flags) && memory_wait(memory) &&
-        ((lent = malloc(sizeof *lent)) || PyErr_NoMemory()) &&
+        ((lent = malloc(sizeof *lent)) || REFUSE_MEMORY()) &&
         fill_view(layout, lent, flags, view)) {
         lent->memory = memory;
         view->obj = Py_NewRef(self);

@@ -102,7 +102,7 @@ static bool declare_param(PyObject *item, uint32_t index, struct signature *sign
     if (!text || !parse_param(text, &signature->params[index], name))
         return REFUSE_VALUE("%s must be like 'int32', 'const float32* x' or 'bytes[12]', not %R",
                             place, item);
-    return name_param(signature, index, name) || PyErr_NoMemory();
+    return name_param(signature, index, name) || REFUSE_MEMORY();
 }
 
 struct signature *signature_declare(const char *kernel, PyObject *params)

@@ -26,7 +26,7 @@ static axle_status load_files(const Device *device, PyObject *pairs, axle_triton
 {
     Py_ssize_t count = PyTuple_Size(pairs);
     axle_triton_file *files = calloc((size_t)count + 1, sizeof *files);
-    bool ok = files || PyErr_NoMemory();
+    bool ok = files || REFUSE_MEMORY();
     for (Py_ssize_t i = 0; ok && i < count; i++) {
         PyObject *pair = PyTuple_GetItem(pairs, i), *name, *data;
         ok = (PyTuple_Check(pair) || REFUSE_TYPE(pair, "a file", "a tuple")) &&
