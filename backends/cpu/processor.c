@@ -20,10 +20,12 @@ struct registers {
     unsigned a, b, c, d;
 };
 
+/* Each takes tens of microseconds in a virtual machine, so none is spent on asking whether the leaf
+ * exists. Every x86-64 processor has the extended ones that are used here. */
 static struct registers cpuid(unsigned leaf)
 {
-    struct registers r = {0};
-    __get_cpuid_count(leaf, 0, &r.a, &r.b, &r.c, &r.d);
+    struct registers r;
+    __cpuid_count(leaf, 0, r.a, r.b, r.c, r.d);
     return r;
 }
 
@@ -36,12 +38,14 @@ static uint32_t detect_level(void)
 {
     unsigned basic = cpuid(1).c;
     unsigned extended = cpuid(0x80000001).c;
-    unsigned structured = cpuid(7).b;
     if (!has(basic, bit_SSE3 | bit_SSSE3 | bit_SSE4_1 | bit_SSE4_2 | bit_POPCNT | bit_CMPXCHG16B) ||
         !has(extended, bit_LAHF_LM))
         return 0;
     if (!has(basic, bit_AVX | bit_FMA | bit_F16C | bit_MOVBE | bit_OSXSAVE) ||
-        !has(extended, bit_LZCNT) || !has(structured, bit_AVX2 | bit_BMI | bit_BMI2))
+        !has(extended, bit_LZCNT))
+        return 1;
+    unsigned structured = cpuid(7).b; /* OSXSAVE shows that there are leaves up to 13 */
+    if (!has(structured, bit_AVX2 | bit_BMI | bit_BMI2))
         return 1;
     /* The operating system must also save the wider registers. */
     unsigned saved;
@@ -61,7 +65,6 @@ static void remember_level(void)
     detected_level = detect_level();
 }
 
-/* Asked once, because cpuid takes tens of microseconds in a virtual machine. */
 static uint32_t level(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;

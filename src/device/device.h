@@ -57,9 +57,14 @@ struct axle_device {
     atomic_uint afterwards_running; /* rises under that lock */
 
     struct lock spares_lock;
-    struct list spare_markers[MARKER_KINDS];
+    struct link *spare_markers[MARKER_KINDS]; /* each a stack */
     struct list spare_channels;
     atomic_uint slow_calls; /* blocking copies, frees, loads and the like that are under way */
+
+    /* Runners give markers back while callers take them, so each side has a line of its own. */
+    char before_returned[CACHE_LINE];
+    _Atomic(struct link *) returned_markers[MARKER_KINDS]; /* pushed singly, and taken whole */
+    char after_returned[CACHE_LINE];
 };
 
 axle_status device_init(axle_device *device, struct backend *backend, uint32_t index);

@@ -13,6 +13,7 @@ struct marker {
     enum marker_kind kind;
     void *event; /* the backend's */
 
+    /* From here on it is zeroed for each use. */
     axle_stream *stream;
     uint64_t position; /* it is complete when the stream has completed this many commands */
     bool timed;

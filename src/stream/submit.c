@@ -155,7 +155,8 @@ axle_status stream_submit(axle_stream *stream, const struct command *command)
 
 axle_status submit_record(axle_stream *stream, bool timed, struct marker **out)
 {
-    struct command command = {.kind = COMMAND_RECORD};
+    struct command command; /* clearing all of it would be much of a record's cost */
+    command.kind = COMMAND_RECORD;
     TRY(marker_create(stream, timed, &command.marker));
     axle_status status = stream_submit(stream, &command);
     if (status == AXLE_OK)
@@ -172,7 +173,9 @@ axle_status submit_wait(axle_stream *stream, struct marker *marker)
     /* Holding the stream until that capture ends could hang the thread that is to end it. */
     TRY(marker_refuse_hidden(marker));
     place_prepare_wait(stream, marker);
-    struct command command = {.kind = COMMAND_WAIT, .marker = marker};
+    struct command command;
+    command.kind = COMMAND_WAIT;
+    command.marker = marker;
     if (!place_lies_behind(stream, marker))
         return stream_submit(stream, &command);
     stream_ref(stream); /* its last release may take effect in there */
