@@ -2,7 +2,8 @@
  *
  * Who belongs to it and what has spoiled it lies under the device's capture_lock, which is never
  * held for long, so that a poll or a release does not wait. Its own lock is for the graph, and is
- * held during a native command. Its list of lanes changes only under both. */
+ * held during a native command, but not while an allocation waits. Its list of lanes changes only
+ * under both. */
 #ifndef GRAPH_CAPTURE_H
 #define GRAPH_CAPTURE_H
 

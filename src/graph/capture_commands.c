@@ -141,7 +141,8 @@ static axle_status alloc(struct capture_lane *lane, const axle_pool *pool, size_
     if (pool && pool != graphs)
         return FAIL(AXLE_ERROR_INVALID_STATE,
                     "a capturing stream allocates only from its graph's pool");
-    return pool_alloc_captured(graphs, &lane->shelf, size, out);
+    struct captor captor = {&lane->shelf, &lane->capture->lock, &lane->capture->ended};
+    return pool_alloc_captured(graphs, &captor, size, out);
 }
 
 axle_status capture_alloc(axle_stream *stream, axle_pool *pool, size_t size, void **out)
@@ -150,8 +151,9 @@ axle_status capture_alloc(axle_stream *stream, axle_pool *pool, size_t size, voi
     TRY(capture_enter(stream, &lane));
     if (!lane)
         return pool_alloc(pool, stream, size, out);
+    struct capture *capture = lane->capture; /* which may end meanwhile, and free the lane */
     axle_status status = alloc(lane, pool, size, out);
-    capture_leave(lane->capture);
+    capture_leave(capture);
     return status;
 }
 

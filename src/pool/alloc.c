@@ -103,6 +103,20 @@ static axle_status await_frees(struct pools *pools, struct pending *pending)
     return status == AXLE_NOT_READY ? AXLE_OK : status;
 }
 
+/* A host function before one of those frees may need the capture. */
+static axle_status await_frees_outside(const struct captor *captor, struct pools *pools,
+                                       struct pending *pending)
+{
+    lock_release(captor->lock);
+    axle_status status = await_frees(pools, pending);
+    lock_release(&pools->lock);
+    lock_acquire(captor->lock);
+    lock_acquire(&pools->lock);
+    return atomic_load(captor->ended) ? FAIL(AXLE_ERROR_INVALID_STATE,
+                                             "the capture ended while this call waited for memory")
+                                      : status;
+}
+
 /* It lists the frees to wait for only once, or twice if the limit is not all that is in the way. So
  * it ends, however many more are queued. */
 static axle_status last_step(const struct request *request, struct block **out, bool at_limit)
@@ -118,7 +132,8 @@ static axle_status last_step(const struct request *request, struct block **out, 
             lists_all = true;
             status = pending_add_device(&pending, pools);
         } else if (pending.count) {
-            status = await_frees(pools, &pending);
+            status = request->captured ? await_frees_outside(request->captured, pools, &pending)
+                                       : await_frees(pools, &pending);
         }
     }
     pending_clear(&pending);
@@ -199,7 +214,8 @@ axle_status pool_alloc(axle_pool *pool, axle_stream *stream, size_t size, void *
     return serve((struct request){pool, stream, NULL, size}, out);
 }
 
-axle_status pool_alloc_captured(axle_pool *pool, struct shelf *shelf, size_t size, void **out)
+axle_status pool_alloc_captured(axle_pool *pool, const struct captor *captor, size_t size,
+                                void **out)
 {
-    return serve((struct request){pool, NULL, shelf, size}, out);
+    return serve((struct request){pool, NULL, captor, size}, out);
 }

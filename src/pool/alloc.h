@@ -2,11 +2,12 @@
 #ifndef POOL_ALLOC_H
 #define POOL_ALLOC_H
 
-#include "pool/pool.h"
+#include "pool/search.h"
 
-/* A NULL pool stands for the device's. The second form is for a stream of a capture, which has that
- * shelf. */
+/* A NULL pool stands for the device's. The second form is for a stream of a capture, whose lock it
+ * lets go of while it waits for frees. */
 axle_status pool_alloc(axle_pool *pool, axle_stream *stream, size_t size, void **out);
-axle_status pool_alloc_captured(axle_pool *pool, struct shelf *shelf, size_t size, void **out);
+axle_status pool_alloc_captured(axle_pool *pool, const struct captor *captor, size_t size,
+                                void **out);
 
 #endif

@@ -4,17 +4,25 @@
 
 #include "pool/pool.h"
 
+/* A stream's part in a capture, whose lock the caller holds. */
+struct captor {
+    struct shelf *shelf;
+    struct lock *lock;
+    const atomic_bool *ended; /* the shelf and the pool may be gone then */
+};
+
 struct request {
     axle_pool *pool;
-    axle_stream *stream;    /* NULL in a capture */
-    struct shelf *captured; /* NULL outside one */
+    axle_stream *stream;           /* NULL in a capture */
+    const struct captor *captured; /* NULL outside one */
     size_t size;
 };
 
 /* May be NULL. It changes whenever the lock was let go, and in a sweep. */
 static inline struct shelf *request_shelf(const struct request *request)
 {
-    return request->stream ? pool_find_shelf(request->pool, request->stream) : request->captured;
+    return request->stream ? pool_find_shelf(request->pool, request->stream)
+                           : request->captured->shelf;
 }
 
 static inline bool request_may_use(const struct request *request, const struct shelf *own,

@@ -6,15 +6,31 @@
 #include "stream/shared.h"
 #include "stream/submit.h"
 
-/* Foreign work has no position, but the next one that the stream gets lies behind it. The lock is
- * refused only inside a native command, which has it. */
+/* How soon it is noticed that a native command has taken a lock that is being waited for. */
+#define LOOK_INTERVAL (200 * MICROSECOND)
+
+/* Foreign work has no position, but the next one that the stream gets lies behind it. */
+static uint64_t fix_after_foreign_work(axle_stream *stream, uint64_t queued)
+{
+    uint64_t position = queued + (atomic_load(&stream->sharing) & SHARING_HANDLE);
+    uint64_t last = atomic_load(&stream->last_place);
+    while (last < position && !atomic_compare_exchange_weak(&stream->last_place, &last, position))
+        continue;
+    return position;
+}
+
+/* The lock keeps out a command that the driver has, but that has no position yet. A native command
+ * has the lock and may be waiting for this thread, but gets its position only when it returns. */
 uint64_t place_fix_shared(axle_stream *stream)
 {
-    bool locked = stream_lock(stream, NO_DEADLINE) == AXLE_OK;
-    uint64_t position = stream_queued(stream) + (atomic_load(&stream->sharing) & SHARING_HANDLE);
-    atomic_store(&stream->last_place, position);
-    if (locked)
-        lock_release(&stream->lock);
+    for (uint64_t deadline = 0; !lock_acquire_until(&stream->lock, deadline);
+         deadline = deadline_after(LOOK_INTERVAL)) {
+        uint64_t queued = stream_queued(stream);
+        if (atomic_load(&stream->lent_to) && stream_queued(stream) == queued)
+            return fix_after_foreign_work(stream, queued);
+    }
+    uint64_t position = fix_after_foreign_work(stream, stream_queued(stream));
+    lock_release(&stream->lock);
     return position;
 }
 
@@ -29,12 +45,19 @@ uint64_t place_fix_from_outside(axle_stream *stream)
     return position;
 }
 
+/* A place needs a record after it, and a stream takes none during a native command. */
+static bool lacks_record_while_lent(const axle_stream *stream, uint64_t position)
+{
+    return atomic_load(&stream->lent_to) && !progress_reached(stream->completed, position) &&
+           (atomic_load(&stream->covered) < position || !stream_holds_nothing(stream));
+}
+
 /* NOLINTNEXTLINE(misc-no-recursion): the depth is that of a chain of parked streams */
 bool place_is_held_by(const axle_stream *stream, uint64_t position, axle_stream *holder)
 {
     struct progress *executed = &holder->executed;
     if (stream == holder)
-        return !progress_reached(executed, position);
+        return !progress_reached(executed, position) || lacks_record_while_lent(stream, position);
     bool held = false;
     lock_acquire(&executed->lock);
     for (struct link *link = executed->waiters.first; link && !held; link = link->next) {

@@ -16,7 +16,8 @@ static inline uint64_t place_note(axle_stream *stream)
     return position;
 }
 
-/* The place after foreign code's work too. It may take the stream's lock. */
+/* The place after foreign code's work too. It may take the stream's lock, but never waits for a
+ * native command. */
 static inline uint64_t place_fix(axle_stream *stream)
 {
     return __builtin_expect(stream_is_shared(stream), 0) ? place_fix_shared(stream)
