@@ -36,7 +36,8 @@ struct axle_device {
     struct lock streams_lock;
     struct list streams; /* oldest first, released ones too until their work is done */
     uint64_t streams_created;
-    atomic_uint blind_spots; /* streams that were let go with work whose end cannot be seen */
+    atomic_uint streams_held; /* by the program */
+    atomic_uint blind_spots;  /* streams that were let go with work whose end cannot be seen */
 
     struct lock capture_lock;    /* no other is taken under it */
     struct list captures;        /* Axle's, that have not ended */

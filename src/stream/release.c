@@ -130,6 +130,7 @@ static void disown(axle_stream *stream)
 
 void release_stream(axle_stream *stream)
 {
+    atomic_fetch_sub(&stream->device->streams_held, 1);
     if (atomic_load(&stream->capture))
         atomic_load (&stream->leave_capture)(stream);
     if (stream->adopted)

@@ -40,7 +40,7 @@ static axle_status allocate(axle_device *device, const axle_stream_options *opti
     return AXLE_OK;
 }
 
-axle_status stream_create(axle_device *device, const axle_stream_options *options,
+static axle_status create(axle_device *device, const axle_stream_options *options,
                           void *const *native, axle_stream **out)
 {
     axle_stream *stream;
@@ -68,6 +68,18 @@ axle_status stream_create(axle_device *device, const axle_stream_options *option
     lock_release(&device->streams_lock);
     *out = stream;
     return AXLE_OK;
+}
+
+axle_status stream_create(axle_device *device, const axle_stream_options *options,
+                          void *const *native, axle_stream **out)
+{
+    axle_status status = atomic_fetch_add(&device->streams_held, 1) < AXLE_MAX_STREAMS
+                             ? create(device, options, native, out)
+                             : FAIL(AXLE_ERROR_LIMIT, "%s has %d streams, which is the limit",
+                                    device->name, AXLE_MAX_STREAMS);
+    if (status != AXLE_OK)
+        atomic_fetch_sub(&device->streams_held, 1);
+    return status;
 }
 
 void stream_unref(axle_stream *stream)

@@ -22,8 +22,8 @@ static void keep_log(void *user, uint32_t level, const char *message)
 
 static axle_runtime *runtime_over(const char *path, uint32_t log_level)
 {
-    axle_runtime_options options = {
-        sizeof options, AXLE_RUNTIME_NO_DEFAULT_PATH, path, keep_log, NULL, log_level, 0};
+    axle_runtime_options options = {sizeof options, AXLE_RUNTIME_NO_DEFAULT_PATH, path, keep_log,
+                                    .log_level = log_level};
     axle_runtime *runtime = NULL;
     log_text[0] = '\0';
     assert_ok(axle_runtime_create(&options, &runtime));
