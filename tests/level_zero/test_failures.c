@@ -1,4 +1,5 @@
 /* Calls that fail, and devices that are lost. */
+#include "../../backends/level_zero/symbols.h"
 #include "fixture.h"
 
 #include <pthread.h>
@@ -6,19 +7,13 @@
 #include <string.h>
 #include <unistd.h>
 
-#define TRY(call)                    \
-    do {                             \
-        axle_status tried_ = (call); \
-        if (tried_ != AXLE_OK)       \
-            return tried_;           \
-    } while (0)
-
 /* A walk through the backend, which must end in a failure or in the right result. */
 struct tour {
     const axle_image *image; /* may be NULL */
     axle_runtime *runtime;
     axle_device *device;
-    axle_stream *streams[2];
+    axle_stream *streams[2], *alias;
+    axle_graph *graph;
     axle_event *events[2];
     axle_module *module;
     int *memory[3]; /* of each kind */
@@ -65,14 +60,61 @@ static axle_status do_round(struct tour *t, int value)
     return axle_stream_sync(second, AXLE_FOREVER);
 }
 
+static axle_status do_nothing(void *user, void *list)
+{
+    return AXLE_OK;
+}
+
+/* Leaves a 3 in the first int of the device's memory, by way of a pool, a graph and shared lists.
+ */
+static axle_status go_further(struct tour *t)
+{
+    axle_stream *first = t->streams[0];
+    int *near = t->memory[AXLE_MEMORY_DEVICE];
+    void *block, *list;
+    TRY(axle_stream_alloc(first, 64, &block));
+    TRY(axle_stream_begin_capture(first, NULL));
+    TRY(axle_stream_fill(first, block, &(int){3}, sizeof(int), 64));
+    TRY(axle_stream_end_capture(first, &t->graph));
+    TRY(axle_stream_replay(first, t->graph));
+    TRY(axle_stream_call(first, return_status, NULL));
+    TRY(axle_stream_call_native(first, do_nothing, NULL));
+    TRY(axle_stream_get_native(first, &list));
+    TRY(axle_stream_adopt(t->device, list, NULL, &t->alias));
+    TRY(axle_stream_copy(t->alias, t->device, near, t->device, block, sizeof(int)));
+    TRY(axle_stream_sync(t->alias, AXLE_FOREVER));
+    TRY(axle_stream_free(first, block));
+    return axle_stream_sync(first, AXLE_FOREVER);
+}
+
+/* A poll that finds the device busy. */
+static axle_status poll_in_vain(struct tour *t)
+{
+    sim->pause();
+    axle_status status = axle_stream_fill(t->streams[1], t->memory[AXLE_MEMORY_SHARED], "", 1, 1);
+    if (status == AXLE_OK)
+        status = axle_stream_record(t->streams[1], t->events[1]);
+    if (status == AXLE_OK)
+        status = axle_event_sync(t->events[1], 0);
+    sim->resume();
+    return status == AXLE_NOT_READY ? AXLE_OK : status;
+}
+
 static axle_status walk(struct tour *t)
 {
+    axle_region rows = {sizeof rows, .extent = {4, 2, 1}, .dst_pitch = {8}};
     TRY(make_objects(t));
+    TRY(poll_in_vain(t));
     for (int round = 0; round < 3; round++)
         TRY(do_round(t, round));
+    TRY(go_further(t));
+    int *near = t->memory[AXLE_MEMORY_DEVICE], *pinned = t->memory[AXLE_MEMORY_PINNED];
+    TRY(axle_stream_copy_strided(t->streams[1], NULL, pinned, t->device, near, &rows));
+    TRY(axle_stream_sync(t->streams[1], AXLE_FOREVER));
+    assert_true(pinned[0] == 3 && pinned[2] == 2);
     int value = 0;
-    TRY(axle_memory_copy(NULL, &value, t->device, t->memory[0], sizeof value));
-    assert_int_equal(value, 2);
+    TRY(axle_memory_copy(NULL, &value, t->device, near, sizeof value));
+    assert_int_equal(value, 3);
     return AXLE_OK;
 }
 
@@ -92,6 +134,8 @@ static axle_status take_tour(const axle_image *image)
     axle_status status = walk(&t);
     char failure[1024];
     snprintf(failure, sizeof failure, "%s", status ? axle_last_error() : "");
+    axle_stream_release(t.alias);
+    axle_graph_release(t.graph);
     for (int i = 0; i < 2; i++) {
         axle_stream_release(t.streams[i]);
         axle_event_release(t.events[i]);
@@ -107,6 +151,11 @@ static bool is_among(const char *call, const char *list)
 {
     const char *found = strstr(list, call);
     return found && found[strlen(call)] == ' ';
+}
+
+static bool is_for_kernels(const char *call)
+{
+    return strstr(call, "Kernel") || strstr(call, "Module");
 }
 
 /* Fails the call's first use, then its second, and so on. Returns how many tours failed by it. */
@@ -132,19 +181,32 @@ static int fail_each_use(const char *call, const axle_image *image)
     }
 }
 
+/* So that a call which the backend gains is made to fail too. */
+static void assert_tour_was_complete(bool with_kernels)
+{
+#define NAME(name) "ze" #name,
+    static const char *const names[] = {LEVEL_ZERO_FUNCTIONS(NAME)};
+    for (size_t i = 0; i < COUNT(names); i++)
+        if (!sim->calls(names[i]) && (with_kernels || !is_for_kernels(names[i])) &&
+            !is_among(names[i], "zeMemFree zeModuleBuildLogGetString "))
+            fail_msg("the tour never calls %s", names[i]);
+}
+
 static void fail_each_call(const axle_image *image)
 {
     /* The loader answers the first two itself. Nothing can be done about a failure to destroy. */
     const char *spared = "zeInit zeDriverGet zeMemFree zeMemFreeExt ";
     /* The backend can do without these, or asks again. */
     const char *optional = "zeCommandListHostSynchronize zeContextMakeMemoryResident "
-                           "zeDeviceGetStatus zeDriverGetExtensionProperties zeEventQueryStatus ";
+                           "zeDeviceGetStatus zeDriverGetExtensionProperties zeEventQueryStatus "
+                           "zeMemGetAllocProperties ";
     assert_ok(take_tour(image));
+    assert_tour_was_complete(image);
     const char *calls[64];
     size_t count = 0;
     for (size_t i = 0; (calls[count] = sim->called(i)); i++)
         count += !is_among(calls[count], spared) && !strstr(calls[count], "Destroy") &&
-                 (!image || strstr(calls[count], "Kernel") || strstr(calls[count], "Module"));
+                 (!image || is_for_kernels(calls[count]));
     assert_true(count >= (image ? 7 : 25));
     for (size_t i = 0; i < count; i++)
         if (!fail_each_use(calls[i], image) && !is_among(calls[i], optional))
@@ -179,6 +241,20 @@ static void shortage_is_out_of_memory_and_passes(void)
     memory = new_memory(AXLE_MEMORY_DEVICE, 4);
     fill_int(stream, memory, 42);
     assert_int_equal(read_int(memory), 42);
+    finish();
+}
+
+/* The driver keeps the memory, as it does all that it refuses to destroy. */
+static void failing_free_is_named(void)
+{
+    start();
+    const char *call = api == 1 ? "zeMemFree" : "zeMemFreeExt";
+    for (uint32_t kind = 0; kind <= AXLE_MEMORY_SHARED; kind++) {
+        void *memory = new_memory(kind, 4);
+        sim->fail_call(call, 0, 1, ZE_RESULT_ERROR_UNKNOWN);
+        assert_fails(axle_memory_free(device, memory), AXLE_ERROR_BACKEND, call);
+        assert_ze(ZE(MemFree)(native.context, memory));
+    }
     finish();
 }
 
@@ -237,6 +313,7 @@ int main(int argc, char **argv)
     const struct test tests[] = {
         TEST_EACH(each_failing_call_is_named_and_leaks_nothing),
         TEST(each_failing_kernel_call_is_named_and_leaks_nothing, 4),
+        TEST_EACH(failing_free_is_named),
         TEST(shortage_is_out_of_memory_and_passes, 4),
         TEST_EACH(lost_device_ends_waits_and_spares_the_other),
         TEST_EACH(device_lost_under_a_released_stream_leaks_nothing),

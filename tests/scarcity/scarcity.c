@@ -55,6 +55,7 @@ typedef int (*compare_fn)(const void *, const void *);
     X(aligned_alloc, void *, NULL, (size_t a, size_t b), (a, b))                   \
     X(posix_memalign, int, ENOMEM, (void **a, size_t b, size_t c), (a, b, c))      \
     X(strdup, char *, NULL, (const char *a), (a))                                  \
+    X(strndup, char *, NULL, (const char *a, size_t b), (a, b))                    \
     X(vasprintf, int, -1, (char **a, const char *b, va_list c), (a, b, c))         \
     X(tsearch, void *, NULL, (const void *a, void **b, compare_fn c), (a, b, c))   \
     X(open_memstream, FILE *, NULL, (char **a, size_t *b), (a, b))                 \

@@ -42,6 +42,11 @@ static void layers_survive_a_refusal(void **state)
     sweep(false, (axle_runtime_options){.flags = AXLE_RUNTIME_CHECK});
 }
 
+static void layers_survive_a_refusal_while_tracing(void **state)
+{
+    sweep(false, (axle_runtime_options){.trace_path = "/dev/null"});
+}
+
 int main(int argc, char **argv)
 {
     if (argc != 3) {
@@ -55,6 +60,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(one_refusal_is_survived),
         cmocka_unit_test(all_is_released_while_nothing_is_granted),
         cmocka_unit_test(layers_survive_a_refusal),
+        cmocka_unit_test(layers_survive_a_refusal_while_tracing),
     };
     if (strcmp(device_name, "cpu") != 0) /* the layers are the same on every device */
         cmocka_set_skip_filter("layers_*");
