@@ -2,7 +2,6 @@
 #include "fuzz.h"
 #include "os/cores.h"
 
-#include <stdio.h>
 #include <sys/stat.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -12,9 +11,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     mkdir("cpu", 0700);
     for (size_t i = 0; i < sizeof paths / sizeof *paths; i++) {
         char *text = take_text(&data, &size);
-        FILE *file = fopen(paths[i], "w");
-        if (!file || fputs(text, file) < 0 || fclose(file) != 0)
-            abort();
+        write_file(paths[i], text, strlen(text));
         free(text);
     }
     if (cores_in_cgroup("membership", ".") == 0)

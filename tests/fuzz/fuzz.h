@@ -3,6 +3,7 @@
 #define FUZZ_FUZZ_H
 
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,6 +17,18 @@ static inline char *take_text(const uint8_t **data, size_t *size)
     *data += taken;
     *size -= taken;
     return text;
+}
+
+static inline void write_file(const char *path, const void *data, size_t size)
+{
+    FILE *file = fopen(path, "w");
+    if (!file || fwrite(data, 1, size, file) != size || fclose(file) != 0)
+        abort();
+}
+
+/* An axle_log_fn. */
+static inline void ignore(void *user, uint32_t level, const char *message)
+{
 }
 
 #endif

@@ -3,10 +3,6 @@
 
 #include <axle/axle.h>
 
-static void ignore(void *user, uint32_t level, const char *message)
-{
-}
-
 static void use_words(axle_runtime *runtime, const char *first, const char *second)
 {
     axle_device *device;
@@ -19,8 +15,8 @@ static void use_words(axle_runtime *runtime, const char *first, const char *seco
         abort(); /* one zero is no image */
 }
 
-/* The first byte chooses the variable. Those that name files or folders are left out, lest the
- * fuzzer load or overwrite something. */
+/* The first byte chooses the variable. Those that name files or folders have fuzzers of their
+ * own, which load and overwrite nothing. */
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static const char *const names[] = {"AXLE_DEVICE", "AXLE_CPU_THREADS", "AXLE_LOG",
