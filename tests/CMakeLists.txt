@@ -11,6 +11,11 @@ endif()
 axle_find(cmocka cmocka.h)
 axle_needs("the tests" "CMocka (libcmocka-dev)" AXLE_HAVE_cmocka)
 
+if(AXLE_COVERAGE)
+  target_compile_options(axle PRIVATE --coverage -fprofile-update=atomic)
+  target_link_options(axle PRIVATE --coverage)
+endif()
+
 set(AXLE_POCL_CACHE_DIR ${PROJECT_BINARY_DIR}/pocl-cache CACHE PATH
   "Where the tests' PoCL keeps compiled kernels. Builds may share it")
 mark_as_advanced(AXLE_POCL_CACHE_DIR)
@@ -40,7 +45,12 @@ endif()
 # ENVIRONMENT overrides the common entries. An empty AXLE_*_LIBRARY lets that backend search.
 function(axle_test name label)
   cmake_parse_arguments(PARSE_ARGV 2 arg "" "" ENVIRONMENT)
-  add_test(NAME ${name} COMMAND ${arg_UNPARSED_ARGUMENTS})
+  if(CMAKE_CROSSCOMPILING AND ARGV2 STREQUAL bash AND NOT name MATCHES "^conformance_")
+    add_test(NAME ${name} COMMAND sh -c "echo SKIPPED ${name}: its script knows no emulator; exit 77")
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+  else()
+    add_test(NAME ${name} COMMAND ${arg_UNPARSED_ARGUMENTS})
+  endif()
   set(environment ${test_environment})
   if(label STREQUAL opencl) # PoCL's compiler leaks, from code that has no stack traces to match
     list(APPEND environment LSAN_OPTIONS=detect_leaks=0)
@@ -75,7 +85,7 @@ add_subdirectory(torch)
 add_subdirectory(python)
 
 set(conform bash ${CMAKE_CURRENT_SOURCE_DIR}/conform.sh)
-set(suite $<TARGET_FILE:axle-conformance>)
+set(suite ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:axle-conformance>)
 axle_test(conformance_cpu cpu ${conform}
   "capability (clusters|cooperative_launch|graphs|native_handles|peer_copy) " ${suite} --device cpu
   ENVIRONMENT WITH_GIGABYTES=1 WITHOUT=)
@@ -93,8 +103,8 @@ if(TARGET sim_cuda)
   include(simulated.cmake)
 endif()
 
-# These check what users get, which is not a sanitizer's build.
-if(NOT CMAKE_C_FLAGS MATCHES "-fsanitize")
+# These check what users get, which is not an instrumented or an emulated build.
+if(NOT CMAKE_C_FLAGS MATCHES "-fsanitize" AND NOT AXLE_COVERAGE AND NOT CMAKE_CROSSCOMPILING)
   # They build kernels, and these settings lead to the compilers too.
   list(FILTER test_environment EXCLUDE REGEX "^(CUDA_HOME|CUDA_PATH|ROCM_PATH)=")
   add_subdirectory(package)

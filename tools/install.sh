@@ -110,6 +110,25 @@ with_pip() {
     "$1/bin/python" -m pip install --quiet --disable-pip-version-check --no-compile "${@:2}"
 }
 
+# With package lists of its own, so that the system need not know of arm64.
+with_arm64_debs() {
+    local deb options=(-qq -o APT::Architecture=arm64 -o APT::Architectures=arm64
+        -o "Dir::State::Lists=$1/apt" -o "Dir::Cache=$1/apt" -o Dir::State::Status=/dev/null)
+    rm -rf "$1"
+    mkdir -p "$1/apt/partial"
+    apt-get "${options[@]}" update
+    (cd "$1/apt/partial" && apt-get "${options[@]}" download "${@:2}")
+    for deb in "$1"/apt/partial/*.deb; do
+        dpkg-deb --extract "$deb" "$1"
+    done
+    rm -r "$1/apt"
+}
+
+# ensure_arm64 PACKAGE...: Debian's libraries for aarch64, unpacked in build/deps/arm64.
+ensure_arm64() {
+    exclusively arm64 install_once with_arm64_debs arm64 "$@"
+}
+
 # ensure_conda NAME PACKAGE...: what the distribution lacks, from conda-forge, in build/deps/NAME.
 # All share one lock, since they share micromamba's cache.
 ensure_conda() {
