@@ -62,6 +62,7 @@ static void bad_tensors_are_refused(void **state)
     REFUSES(version.major = 2, AXLE_ERROR_UNSUPPORTED, "DLPack 2");
     REFUSES(flags = UINT64_C(1) << 40, AXLE_ERROR_UNSUPPORTED, "flag");
     REFUSES(dl_tensor.ndim = -1, AXLE_ERROR_LIMIT, "-1 axes");
+    REFUSES(dl_tensor.ndim = AXLE_TENSOR_MAX_DIMS + 1, AXLE_ERROR_LIMIT, "65 axes");
     REFUSES(dl_tensor.shape = NULL, AXLE_ERROR_INVALID_ARGUMENT, "shape");
     REFUSES(dl_tensor.data = NULL, AXLE_ERROR_INVALID_ARGUMENT, "data");
     REFUSES(dl_tensor.dtype.lanes = 0, AXLE_ERROR_INVALID_ARGUMENT, "lanes");

@@ -95,6 +95,21 @@ static void a_field_that_is_missing_or_of_another_type_is_named(void **state)
     assert_refused(parsed("[]"), AXLE_ERROR_BAD_IMAGE, "the manifest is []");
 }
 
+static void assert_too_many(const char *key, int count, const char *words)
+{
+    json_t *manifest = sound();
+    json_t *array = json_object_get(manifest, key);
+    while (json_array_size(array) < (size_t)count)
+        json_array_append(array, json_array_get(array, 0));
+    assert_refused(manifest, AXLE_ERROR_BAD_IMAGE, words);
+}
+
+static void parameters_and_variants_have_limits(void **state)
+{
+    assert_too_many("parameters", AXLE_TRITON_MAX_PARAMS + 1, "an array of 0 to 256");
+    assert_too_many("variants", AXLE_TRITON_MAX_VARIANTS + 1, "an array of 1 to 4096");
+}
+
 static void a_value_out_of_range_is_named(void **state)
 {
     static const char *const cases[][2] = {
@@ -348,6 +363,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_field_that_is_missing_or_of_another_type_is_named),
         cmocka_unit_test(a_value_out_of_range_is_named),
+        cmocka_unit_test(parameters_and_variants_have_limits),
         cmocka_unit_test(what_is_newer_is_refused_by_name),
         cmocka_unit_test(an_image_must_be_the_one_described),
         cmocka_unit_test(each_image_has_its_own_symbol_and_settings),

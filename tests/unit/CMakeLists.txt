@@ -1,19 +1,23 @@
 add_compile_options(-Wno-unused-parameter)
 
-foreach(answer 1 2 3)
+foreach(answer 1 2 3 4)
   add_library(raw_kernels_${answer} MODULE raw_kernels.c)
   target_compile_definitions(raw_kernels_${answer} PRIVATE ANSWER=${answer})
   target_link_libraries(raw_kernels_${answer} PRIVATE Axle::headers)
 endforeach()
 target_link_options(raw_kernels_2 PRIVATE -ffast-math LINKER:--hash-style=sysv)
+target_link_options(raw_kernels_4 PRIVATE LINKER:--default-symver)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64) # other processors' linkers got it later
+  target_link_options(raw_kernels_4 PRIVATE LINKER:-z,pack-relative-relocs)
+endif()
 
 add_library(unit_support STATIC support.c cpu_support.c)
 target_link_libraries(unit_support PUBLIC Axle::axle Axle_cmocka mock_driver m)
 target_compile_definitions(unit_support PUBLIC
   RAW_KERNELS_1="$<TARGET_FILE:raw_kernels_1>" RAW_KERNELS_2="$<TARGET_FILE:raw_kernels_2>"
-  RAW_KERNELS_3="$<TARGET_FILE:raw_kernels_3>"
+  RAW_KERNELS_3="$<TARGET_FILE:raw_kernels_3>" RAW_KERNELS_4="$<TARGET_FILE:raw_kernels_4>"
   MINIMAL_PLUGIN="$<TARGET_FILE:axle_minimal>" CPU_PLUGIN="$<TARGET_FILE:axle_cpu>")
-add_dependencies(unit_support raw_kernels_1 raw_kernels_2 raw_kernels_3 axle_minimal)
+add_dependencies(unit_support raw_kernels_1 raw_kernels_2 raw_kernels_3 raw_kernels_4 axle_minimal)
 
 function(add_unit_test name label)
   add_executable(test_${name} test_${name}.c ${ARGN})
@@ -22,6 +26,7 @@ function(add_unit_test name label)
   axle_test(${name} ${label} test_${name})
 endfunction()
 
+add_unit_test(bad_input core)
 add_unit_test(captures core mock_handles.c)
 add_unit_test(cores cpu ${PROJECT_SOURCE_DIR}/src/os/cores.c)
 target_include_directories(test_cores PRIVATE ${PROJECT_SOURCE_DIR}/src)
@@ -45,6 +50,8 @@ add_unit_test(pools core pool_driver.c)
 add_unit_test(random_programs core)
 add_unit_test(replays core mock_handles.c)
 add_unit_test(staging core staging_devices.c staging_jobs.c)
+add_unit_test(trace_numbers layers ${PROJECT_SOURCE_DIR}/src/trace/put.c)
+target_include_directories(test_trace_numbers PRIVATE ${PROJECT_SOURCE_DIR}/src)
 add_unit_test(workers cpu)
 
 axle_find(ffi ffi.h)

@@ -16,10 +16,16 @@ axle_status visit(const axle_cpu_group *group, void *const *args)
     return (*(visitor *)args[0])(group, *(void **)args[1]);
 }
 
+#if ANSWER == 4
+static _Thread_local volatile int factor = ANSWER;
+#else
+static const int factor = ANSWER;
+#endif
+
 /* The C library has a function of this name too. */
 __attribute__((noinline)) int step(void)
 {
-    return ANSWER * some_data + (getenv("") != NULL);
+    return factor * some_data + (getenv("") != NULL);
 }
 
 axle_status answer(const axle_cpu_group *group, void *const *args)

@@ -280,6 +280,16 @@ static void a_bad_table_of_functions_is_refused(void **state)
         assert_status(axle_module_load(cpu.device, &wrong[i], 1, &module), AXLE_ERROR_BAD_IMAGE);
 }
 
+static void thread_locals_versions_and_packed_relocations_pass_the_checks(void **state)
+{
+    axle_image image = image_from_file(RAW_KERNELS_4);
+    axle_module *module;
+    assert_ok(axle_module_load(cpu.device, &image, 1, &module));
+    assert_int_equal(answer_of(module), 4);
+    axle_module_release(module);
+    free((void *)image.data);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -287,6 +297,7 @@ int main(void)
         cmocka_unit_test(only_a_modules_own_functions_are_kernels),
         cmocka_unit_test(the_best_image_that_runs_here_is_chosen),
         cmocka_unit_test(an_image_for_another_processor_is_passed_over_or_named),
+        cmocka_unit_test(thread_locals_versions_and_packed_relocations_pass_the_checks),
         cmocka_unit_test(every_truncation_is_refused),
         cmocka_unit_test(garbled_tables_are_refused_or_do_no_harm),
         cmocka_unit_test(neither_a_module_nor_a_kernel_changes_the_floating_point_mode),

@@ -135,6 +135,32 @@ static void graph_takes_commands_up_to_its_limit_and_still_replays(void **state)
     axle_runtime_release(runtime);
 }
 
+static void count_range(void *count, const axle_trace_record *record)
+{
+    *(atomic_int *)count += record->kind == AXLE_TRACE_RANGE;
+}
+
+/* A trace refuses nothing, but leaves out what is past its limits. */
+static void trace_keeps_ranges_up_to_its_limits(void **state)
+{
+    static atomic_int ranges;
+    axle_runtime_options options = {sizeof options, .trace = count_range, .trace_user = &ranges};
+    axle_runtime *runtime;
+    assert_ok(axle_runtime_create(&options, &runtime));
+    for (int i = 0; i < 2 * 4100; i++)
+        assert_ok(i < 4100 ? axle_trace_begin_range(runtime, "r") : axle_trace_end_range(runtime));
+    assert_ok(axle_trace_flush(runtime));
+    assert_int_equal(ranges, 4096);
+    axle_stream *stream = new_stream(device_named(runtime, "cpu"), 0);
+    for (int i = 0; i < 2 * 70; i++)
+        assert_ok(i < 70 ? axle_stream_begin_range(stream, "r") : axle_stream_end_range(stream));
+    assert_ok(axle_stream_sync(stream, AXLE_FOREVER));
+    assert_ok(axle_trace_flush(runtime));
+    assert_int_equal(ranges, 4096 + 64);
+    axle_stream_release(stream);
+    axle_runtime_release(runtime);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -143,6 +169,7 @@ int main(void)
         cmocka_unit_test(module_takes_images_up_to_the_limit),
         cmocka_unit_test(image_has_bytes_up_to_the_limit),
         cmocka_unit_test(format_and_target_have_up_to_63_characters),
+        cmocka_unit_test(trace_keeps_ranges_up_to_its_limits),
         cmocka_unit_test(graph_takes_commands_up_to_its_limit_and_still_replays),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
