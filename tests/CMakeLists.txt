@@ -45,7 +45,7 @@ endif()
 # ENVIRONMENT overrides the common entries. An empty AXLE_*_LIBRARY lets that backend search.
 function(axle_test name label)
   cmake_parse_arguments(PARSE_ARGV 2 arg "" "" ENVIRONMENT)
-  if(CMAKE_CROSSCOMPILING AND ARGV2 STREQUAL bash AND NOT name MATCHES "^conformance_")
+  if(CMAKE_CROSSCOMPILING AND ARGV2 MATCHES "^(bash|python3)$" AND NOT name MATCHES "^conformance_")
     add_test(NAME ${name} COMMAND sh -c "echo SKIPPED ${name}: its script knows no emulator; exit 77")
     set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
   else()

@@ -2,6 +2,8 @@
 #include "fixture.h"
 
 #include <string.h>
+#include <sys/uio.h>
+#include <unistd.h>
 
 static void fill_is_too_long(void **state)
 {
@@ -99,8 +101,18 @@ static axle_device *accelerator(const char **out_name)
     return second ? the.other : the.device;
 }
 
+static void skip_if_the_hosts_memory_cannot_be_probed(void)
+{
+    if (process_vm_readv(getpid(), &(struct iovec){host, 1}, 1, &(struct iovec){host + 1, 1}, 1,
+                         0) < 0) {
+        print_message("the system has no process_vm_readv, by which the checker would tell\n");
+        skip();
+    }
+}
+
 static void device_memory_is_passed_as_the_hosts(void **state)
 {
+    skip_if_the_hosts_memory_cannot_be_probed();
     const char *name;
     axle_device *device = accelerator(&name);
     char *memory = allocate(device, AXLE_MEMORY_DEVICE);
@@ -114,6 +126,7 @@ static void device_memory_is_passed_as_the_hosts(void **state)
 
 static void memory_is_passed_as_another_devices(void **state)
 {
+    skip_if_the_hosts_memory_cannot_be_probed();
     assert_bad(fill(mended ? the.a : the.far, the.x, 8),
                "wrong device: a fill (command 1 of stream \"far\" of &) writes allocation 1 of @ * "
                "as memory of &. Give the call @, or a stream of it");
@@ -124,6 +137,7 @@ static void memory_is_passed_as_another_devices(void **state)
 
 static void kernel_gets_another_devices_memory(void **state)
 {
+    skip_if_the_hosts_memory_cannot_be_probed();
     assert_ok(launch(the.a, NULL, NULL));
     char *there = allocate(the.other, AXLE_MEMORY_DEVICE);
     assert_bad(launch(the.a, the.x, mended ? the.y : there),

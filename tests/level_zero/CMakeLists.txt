@@ -67,6 +67,9 @@ get_target_property(spirv_targets conformance_kernels AXLE_SPIRV_TARGETS)
 if(spirv_targets OR AXLE_REQUIRE_SPIRV)
   full_test(heat_level_zero 1.4 under_layer.sh
     $<TARGET_FILE:heat> --device level_zero --size 203 --steps 51 --plates 3)
+  # Each errand builds a module, so this runs only with ctest -C Long.
+  full_test(scarcity_level_zero 1.4 under_layer.sh
+    $<TARGET_FILE:test_scarcity> level_zero $<TARGET_FILE:axle_level_zero> CONFIGURATIONS Long)
 else()
   string(APPEND skips ${no_kernels})
 endif()
