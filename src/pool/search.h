@@ -21,8 +21,8 @@ struct request {
 /* May be NULL. It changes whenever the lock was let go, and in a sweep. */
 static inline struct shelf *request_shelf(const struct request *request)
 {
-    return request->stream ? pool_find_shelf(request->pool, request->stream)
-                           : request->captured->shelf;
+    return request->captured ? request->captured->shelf
+                             : pool_find_shelf(request->pool, request->stream);
 }
 
 static inline bool request_may_use(const struct request *request, const struct shelf *own,

@@ -68,7 +68,7 @@ static void a_message_that_is_too_long_ends_between_two_characters(void **state)
 {
     static char text[6000];
     for (size_t at = 0; at + 2 < sizeof text; at += 2)
-        memcpy(text + at, "é", 2);
+        memcpy(text + at, "é", sizeof "é");
     axle_fail(AXLE_ERROR_BACKEND, "%s", text);
     assert_string_equal(axle_last_error() + 4090, "é...");
     axle_fail(AXLE_ERROR_BACKEND, "x%s", text);
