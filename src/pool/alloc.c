@@ -132,8 +132,8 @@ static axle_status last_step(const struct request *request, struct block **out, 
             lists_all = true;
             status = pending_add_device(&pending, pools);
         } else if (pending.count) {
-            status = request->captured ? await_frees_outside(request->captured, pools, &pending)
-                                       : await_frees(pools, &pending);
+            status = request->captor ? await_frees_outside(request->captor, pools, &pending)
+                                     : await_frees(pools, &pending);
         }
     }
     pending_clear(&pending);
@@ -211,11 +211,11 @@ axle_status pool_alloc(axle_pool *pool, axle_stream *stream, size_t size, void *
         TRY(pools_of(stream->device, &pools));
         pool = &pools->of_device;
     }
-    return serve((struct request){pool, stream, NULL, size}, out);
+    return serve((struct request){pool, stream, NULL, NULL, size}, out);
 }
 
 axle_status pool_alloc_captured(axle_pool *pool, const struct captor *captor, size_t size,
                                 void **out)
 {
-    return serve((struct request){pool, NULL, captor, size}, out);
+    return serve((struct request){pool, NULL, captor->shelf, captor, size}, out);
 }

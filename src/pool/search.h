@@ -13,16 +13,16 @@ struct captor {
 
 struct request {
     axle_pool *pool;
-    axle_stream *stream;           /* NULL in a capture */
-    const struct captor *captured; /* NULL outside one */
+    axle_stream *stream;    /* NULL in a capture */
+    struct shelf *captured; /* this and the next are NULL outside one */
+    const struct captor *captor;
     size_t size;
 };
 
 /* May be NULL. It changes whenever the lock was let go, and in a sweep. */
 static inline struct shelf *request_shelf(const struct request *request)
 {
-    return request->captured ? request->captured->shelf
-                             : pool_find_shelf(request->pool, request->stream);
+    return request->stream ? pool_find_shelf(request->pool, request->stream) : request->captured;
 }
 
 static inline bool request_may_use(const struct request *request, const struct shelf *own,
