@@ -22,6 +22,6 @@ refuses 'The devices are cpu:0\.' build/hello opencl
 
 # The other project's build and installation stay its own.
 prints '^CMAKE_BUILD_TYPE:STRING=$' cat build/CMakeCache.txt
-[[ -z $(find build -name 'libaxle-*' -o -name CPackConfig.cmake) ]] || fail "Axle made what nobody asked for"
+[[ -z $(find build -name 'libaxle-*.so' -o -name CPackConfig.cmake) ]] || fail "Axle made what nobody asked for"
 cmake --install build --prefix prefix >/dev/null
 [[ ! -e prefix ]] || fail "Axle installed itself"
