@@ -9,14 +9,19 @@
 /* How soon it is noticed that a native command has taken a lock that is being waited for. */
 #define LOOK_INTERVAL (200 * MICROSECOND)
 
-/* Foreign work has no position, but the next one that the stream gets lies behind it. */
-static uint64_t fix_after_foreign_work(axle_stream *stream, uint64_t queued)
+/* Without the lock, so another thread may have fixed a later place. */
+static uint64_t raise_last_place(axle_stream *stream, uint64_t position)
 {
-    uint64_t position = queued + (atomic_load(&stream->sharing) & SHARING_HANDLE);
     uint64_t last = atomic_load(&stream->last_place);
     while (last < position && !atomic_compare_exchange_weak(&stream->last_place, &last, position))
         continue;
     return position;
+}
+
+/* Foreign work has no position, but the next one that the stream gets lies behind it. */
+static uint64_t fix_after_foreign_work(axle_stream *stream, uint64_t queued)
+{
+    return raise_last_place(stream, queued + (atomic_load(&stream->sharing) & SHARING_HANDLE));
 }
 
 /* The lock keeps out a command that the driver has, but that has no position yet. A native command
@@ -40,9 +45,7 @@ uint64_t place_fix_from_outside(axle_stream *stream)
     pthread_t lent_to = atomic_load(&stream->lent_to);
     if (!lent_to || !pthread_equal(lent_to, pthread_self()))
         return place_fix(stream);
-    uint64_t position = stream_queued(stream) + stream_holds_nothing(stream);
-    atomic_store(&stream->last_place, position);
-    return position;
+    return raise_last_place(stream, stream_queued(stream) + stream_holds_nothing(stream));
 }
 
 /* A place needs a record after it, and a stream takes none during a native command. */
