@@ -136,10 +136,19 @@ static void garbled_tables_are_refused_or_do_no_harm(void **state)
     free(bytes);
 }
 
+/* On x86-64 fegetround reads only the x87's mode, so this also sees how a sum is rounded. */
+static bool rounds(int mode)
+{
+    volatile float unit = 1;
+    volatile float tiny = FLT_EPSILON / 8;
+    return fegetround() == mode && (unit + tiny > unit) == (mode == FE_UPWARD) &&
+           (unit - tiny < unit) == (mode == FE_DOWNWARD);
+}
+
 static bool is_default_mode(void)
 {
     volatile float smallest = FLT_MIN;
-    return fegetround() == FE_TONEAREST && smallest / 4 != 0;
+    return rounds(FE_TONEAREST) && smallest / 4 != 0;
 }
 
 static axle_status check_and_spoil_mode(const axle_cpu_group *group, void *unused)
@@ -157,7 +166,7 @@ static void neither_a_module_nor_a_kernel_changes_the_floating_point_mode(void *
     for (int i = 0; i < 100; i++)
         visit(&cpu, cpu.stream, grid_of(1), check_and_spoil_mode, NULL);
     assert_ok(axle_stream_sync(cpu.stream, AXLE_FOREVER));
-    assert_int_equal(fegetround(), FE_UPWARD);
+    assert_true(rounds(FE_UPWARD));
 
     axle_graph *graph;
     assert_ok(axle_stream_begin_capture(cpu.stream, NULL));
@@ -166,7 +175,7 @@ static void neither_a_module_nor_a_kernel_changes_the_floating_point_mode(void *
     assert_ok(axle_stream_end_capture(cpu.stream, &graph));
     assert_ok(axle_stream_replay(cpu.stream, graph));
     assert_ok(axle_stream_sync(cpu.stream, AXLE_FOREVER));
-    assert_int_equal(fegetround(), FE_UPWARD);
+    assert_true(rounds(FE_UPWARD));
     axle_graph_release(graph);
     fesetround(FE_TONEAREST);
 }
