@@ -146,6 +146,14 @@ static void print_next_steps(const char *name, const char *directory, bool like_
              "Axle's build, and give the prefix to the backend's as -DCMAKE_PREFIX_PATH.");
         return;
     }
+    char program[PATH_MAX];
+    if (!find_installed("axle-conformance", program)) {
+        puts(
+            "It needs axle-conformance, which this installation lacks, as the Python package "
+            "does.\n"
+            "Install Axle's .deb or tarball, and give its prefix to CMake as -DCMAKE_PREFIX_PATH.");
+        return;
+    }
     if (like_cuda)
         puts("Put the names of your driver's library and functions into table.c.");
     fputs("To build and test it:\n    cd ", stdout);

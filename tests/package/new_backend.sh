@@ -48,5 +48,6 @@ refuses '"My-Chip" cannot name a backend' cmake -B build
 sed -i "s/My-Chip/$name/" CMakeLists.txt
 rm "$prefix/bin/axle-conformance"
 refuses 'lacks the component "conformance"' cmake -B build
+prints 'needs axle-conformance, which this installation lacks' "$axle" new-backend untested
 
 prints 'against an installed Axle, which this is not' "$build_dir/bin/axle" new-backend early
