@@ -37,7 +37,8 @@ endif()
 set(sources
   attributes.c capture.c context.c control.c copy.c graph.c launch.c mapping.c memory.c module.c
   stream.c)
-add_library(sim_driver OBJECT ${sources} cpu_build.c image.c image_elf.c image_ptx.c scheduler.c)
+add_library(sim_driver OBJECT
+  ${sources} cpu_build.c image.c image_elf.c image_ptx.c scheduler.c ../simulator.c)
 target_link_libraries(sim_driver PUBLIC sim_headers Axle_elf Axle_msgpackc m ${CMAKE_DL_LIBS})
 
 # The driver's definitions are the one list of its calls.

@@ -3,48 +3,18 @@
 
 #include <stdio.h>
 
-pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 struct settings settings;
 int live[SIM_KINDS];
 struct sim_launch last_launch;
 struct sim_graph last_graph;
 
-static struct call {
-    char name[64];
-    uint64_t count;
-    uint32_t successes, failures;
-    int code;
-} calls[1024];
-
 static struct object *newest;
-static uint64_t random_state;
 static bool forked;
-static _Thread_local const char *this_call = "a stream";
-
-void violation(const char *what)
-{
-    fprintf(stderr, "simulated driver: undefined behaviour in %s: %s\n", this_call, what);
-    abort();
-}
 
 void old_abi(void)
 {
     this_call = "a call without _v2";
     violation("it takes 32-bit addresses and sizes");
-}
-
-uint32_t random_below(uint32_t limit)
-{
-    random_state = random_state * 6364136223846793005U + 1442695040888963407U;
-    return (uint32_t)(random_state >> 33) % limit;
-}
-
-void *resize(void *memory, size_t size)
-{
-    memory = realloc(memory, size);
-    if (!memory)
-        violation("the simulator is out of memory");
-    return memory;
 }
 
 void *zeroed(size_t size)
@@ -86,37 +56,23 @@ CUresult object_check_current(const void *handle, enum sim_kind kind)
     return CUDA_SUCCESS;
 }
 
-static struct call *call_named(const char *prefix, const char *rest)
-{
-    char name[sizeof calls->name];
-    snprintf(name, sizeof name, "%s%.*s", prefix, (int)strcspn(rest, "_"), rest);
-    size_t at = 0;
-    for (const char *letter = name; *letter; letter++)
-        at = (at * 31 + (unsigned char)*letter) % COUNT(calls);
-    while (calls[at].name[0] && strcmp(calls[at].name, name) != 0)
-        at = (at + 1) % COUNT(calls);
-    memcpy(calls[at].name, name, strlen(name));
-    return &calls[at];
-}
+struct name {
+    char text[64];
+};
 
-static int count_call(struct call *call)
+/* A call is counted without a suffix such as _v2. */
+static struct name plain_name(const char *prefix, const char *rest)
 {
-    call->count++;
-    if (call->successes) {
-        call->successes--;
-        return 0;
-    }
-    if (!call->failures)
-        return 0;
-    call->failures -= call->failures != SIM_ALWAYS;
-    return call->code;
+    struct name name;
+    snprintf(name.text, sizeof name.text, "%s%.*s", prefix, (int)strcspn(rest, "_"), rest);
+    return name;
 }
 
 CUresult enter(const char *function, enum need need)
 {
     pthread_mutex_lock(&lock);
     this_call = function;
-    TRY((CUresult)count_call(call_named(vendor.prefix, function + strlen("cu"))));
+    TRY((CUresult)calls_note(plain_name(vendor.prefix, function + strlen("cu")).text));
     if (need == NEED_NOTHING)
         return CUDA_SUCCESS;
     REQUIRE(initialised && !forked, NOT_INITIALIZED);
@@ -141,39 +97,14 @@ CUresult cuInit(unsigned flags)
     return CUDA_SUCCESS;
 }
 
-#define LOCKED(statements)           \
-    do {                             \
-        pthread_mutex_lock(&lock);   \
-        statements;                  \
-        pthread_mutex_unlock(&lock); \
-    } while (0)
-
 static void fail_call(const char *name, uint32_t successes, uint32_t times, int code)
 {
-    pthread_mutex_lock(&lock);
-    struct call *call = call_named("", name);
-    call->successes = successes;
-    call->failures = times;
-    call->code = code;
-    pthread_mutex_unlock(&lock);
+    calls_fail(plain_name("", name).text, successes, times, code);
 }
 
 static uint64_t get_calls(const char *name)
 {
-    uint64_t count;
-    LOCKED(count = call_named("", name)->count);
-    return count;
-}
-
-static const char *get_called(size_t index)
-{
-    const char *name = NULL;
-    pthread_mutex_lock(&lock);
-    for (size_t i = 0; i < COUNT(calls) && !name; i++)
-        if (calls[i].count && !index--)
-            name = calls[i].name;
-    pthread_mutex_unlock(&lock);
-    return name;
+    return calls_count(plain_name("", name).text);
 }
 
 static void pause_streams(void)
@@ -247,13 +178,12 @@ static void reset(void)
                                         [PPU] = "PPU-ZW810E",
                                         [PPU_LAYER] = "PPU-ZW810E",
                                         [MOORE] = "MTT Simulated S4000"};
-    const char *seed = getenv("AXLE_SIM_SEED");
     pthread_mutex_lock(&lock);
-    random_state = seed ? strtoull(seed, NULL, 0) : 1;
+    random_restart();
     settings = (struct settings){
         .device_count = 2, .version = vendor.version, .granularity = 2 << 20, .peer_access = true};
     snprintf(settings.name, sizeof settings.name, "%s", names[vendor.family]);
-    memset(calls, 0, sizeof calls);
+    calls_forget();
     memset(&last_launch, 0, sizeof last_launch);
     last_graph = (struct sim_graph){0};
     attributes_reset();
@@ -266,7 +196,7 @@ static void reset(void)
 static int intercept(const char *name)
 {
     int code;
-    LOCKED(code = count_call(call_named("", name)));
+    LOCKED(code = calls_note(plain_name("", name).text));
     return code;
 }
 
@@ -280,7 +210,7 @@ static int get_version(void)
 const struct sim_control sim_control = {
     .fail_call = fail_call,
     .calls = get_calls,
-    .called = get_called,
+    .called = calls_name_at,
     .pause = pause_streams,
     .resume = resume_streams,
     .lose_device = lose_device,

@@ -3,16 +3,15 @@
 #ifndef SIM_DRIVER_H
 #define SIM_DRIVER_H
 
+#include "../simulator.h"
 #include "driver_api.h"
 #include "sim.h"
 
 #include <axle/module.h>
 
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 
@@ -56,7 +55,6 @@ enum need {
 CUresult enter(const char *function, enum need need);
 void leave(const CUresult *entered);
 
-extern pthread_mutex_t lock;
 extern const struct sim_control sim_control;
 
 extern struct settings {
@@ -70,11 +68,7 @@ extern int live[SIM_KINDS];
 extern struct sim_launch last_launch;
 extern struct sim_graph last_graph;
 
-/* For what the vendor leaves undefined. */
-_Noreturn void violation(const char *what);
 void old_abi(void);
-uint32_t random_below(uint32_t limit);
-void *resize(void *memory, size_t size); /* aborts when the host has no memory */
 void *zeroed(size_t size);
 
 /* The start of what a handle points at. It is never freed, so a stale handle is always known. */

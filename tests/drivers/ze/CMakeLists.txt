@@ -14,7 +14,7 @@ target_include_directories(ze_sim_control INTERFACE .)
 target_include_directories(ze_sim_control SYSTEM INTERFACE ${AXLE_SIM_ZE_INCLUDE_DIR})
 
 add_library(ze_sim_objects OBJECT control.c device.c empty_tables.c engine.c event.c exit.c
-  kernel.c list.c memory.c module.c object.c pocl.c tables.c transfer.c)
+  kernel.c list.c memory.c module.c object.c pocl.c tables.c transfer.c ../simulator.c)
 target_compile_options(ze_sim_objects PRIVATE -Wno-unused-parameter)
 target_include_directories(ze_sim_objects SYSTEM PRIVATE ${AXLE_OPENCL_INCLUDE_DIR})
 target_link_libraries(ze_sim_objects PUBLIC ze_sim_control Threads::Threads ${CMAKE_DL_LIBS})

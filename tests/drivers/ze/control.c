@@ -1,7 +1,6 @@
 /* The way into every call, the clock, and the table that steers them. */
 #include "driver.h"
 
-#include <stdio.h>
 #include <time.h>
 
 static const struct mode modes[] = {
@@ -10,7 +9,6 @@ static const struct mode modes[] = {
     {"1.7", ZE_MAKE_VERSION(1, 7), MAX_PATTERN, 8 * GIB, 16 * GIB},
 };
 
-pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 pthread_cond_t progress = PTHREAD_COND_INITIALIZER;
 const struct mode *mode;
 struct device devices[ZE_SIM_DEVICES];
@@ -19,35 +17,8 @@ bool paused, sparing;
 int in_order_lists;
 uint64_t bytes_written;
 
-static struct call {
-    char name[64];
-    uint64_t count;
-    uint32_t successes, failures;
-    ze_result_t code;
-} calls[256];
-
-static uint64_t random_state, started_at, stopped_ticks;
+static uint64_t started_at, stopped_ticks;
 static bool clock_stopped;
-static _Thread_local const char *this_call = "a command list";
-
-void violation(const char *what)
-{
-    fprintf(stderr, "simulated driver: undefined behaviour in %s: %s\n", this_call, what);
-    abort();
-}
-
-uint32_t random_below(uint32_t limit)
-{
-    random_state = random_state * 6364136223846793005U + 1442695040888963407U;
-    return (uint32_t)(random_state >> 33) % limit;
-}
-
-void *resize(void *memory, size_t size)
-{
-    memory = realloc(memory, size ? size : 1);
-    forbid(!memory, "the simulator is out of memory");
-    return memory;
-}
 
 void *duplicate(const void *data, size_t size)
 {
@@ -94,31 +65,11 @@ bool wait_until(pthread_cond_t *condition, uint64_t deadline)
     return true;
 }
 
-static struct call *call_named(const char *name)
-{
-    size_t at = 0;
-    for (const char *letter = name; *letter; letter++)
-        at = (at * 31 + (unsigned char)*letter) % COUNT(calls);
-    while (calls[at].name[0] && strcmp(calls[at].name, name) != 0)
-        at = (at + 1) % COUNT(calls);
-    if (!calls[at].name[0])
-        snprintf(calls[at].name, sizeof calls->name, "%s", name);
-    return &calls[at];
-}
-
 ze_result_t enter(const char *function)
 {
     pthread_mutex_lock(&lock);
     this_call = function;
-    struct call *call = call_named(function);
-    call->count++;
-    if (call->successes) {
-        call->successes--;
-    } else if (call->failures) {
-        call->failures -= call->failures != ZE_SIM_ALWAYS;
-        return call->code;
-    }
-    return ZE_RESULT_SUCCESS;
+    return (ze_result_t)calls_note(function);
 }
 
 void leave(const ze_result_t *entered)
@@ -135,39 +86,9 @@ ze_result_t zeInit(ze_init_flags_t flags)
     return ZE_RESULT_SUCCESS;
 }
 
-#define LOCKED(statements)           \
-    do {                             \
-        pthread_mutex_lock(&lock);   \
-        statements;                  \
-        pthread_mutex_unlock(&lock); \
-    } while (0)
-
 static void fail_call(const char *name, uint32_t successes, uint32_t times, ze_result_t code)
 {
-    pthread_mutex_lock(&lock);
-    struct call *call = call_named(name);
-    call->successes = successes;
-    call->failures = times;
-    call->code = code;
-    pthread_mutex_unlock(&lock);
-}
-
-static uint64_t get_calls(const char *name)
-{
-    uint64_t count;
-    LOCKED(count = call_named(name)->count);
-    return count;
-}
-
-static const char *get_called(size_t index)
-{
-    const char *name = NULL;
-    pthread_mutex_lock(&lock);
-    for (size_t i = 0; i < COUNT(calls) && !name; i++)
-        if (calls[i].count && !index--)
-            name = calls[i].name;
-    pthread_mutex_unlock(&lock);
-    return name;
+    calls_fail(name, successes, times, (int)code);
 }
 
 static void pause_lists(void)
@@ -231,8 +152,8 @@ static void set_device_count(uint32_t count)
 
 const struct ze_sim_control ze_sim_control = {
     .fail_call = fail_call,
-    .calls = get_calls,
-    .called = get_called,
+    .calls = calls_count,
+    .called = calls_name_at,
     .pause = pause_lists,
     .resume = resume_lists,
     .lose_device = lose_device,
@@ -247,8 +168,8 @@ const struct ze_sim_control ze_sim_control = {
 
 __attribute__((constructor)) static void load(void)
 {
-    const char *seed = getenv("AXLE_SIM_SEED"), *api = getenv("AXLE_SIM_ZE_API");
-    random_state = seed ? strtoull(seed, NULL, 0) : 1;
+    const char *api = getenv("AXLE_SIM_ZE_API");
+    random_restart();
     set_api(api && *api ? api : "1.4");
     for (size_t i = 0; i < COUNT(devices); i++)
         pthread_cond_init(&devices[i].work, NULL);

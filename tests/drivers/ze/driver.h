@@ -2,14 +2,13 @@
 #ifndef ZE_DRIVER_H
 #define ZE_DRIVER_H
 
+#include "../simulator.h"
 #include "ze_sim.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
-#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define GIB ((uint64_t)1 << 30)
 #define MILLISECOND ((uint64_t)1000000)
 #define FOREVER UINT64_MAX
@@ -139,7 +138,6 @@ struct list {
 };
 
 /* control.c */
-extern pthread_mutex_t lock;
 extern pthread_cond_t progress; /* a command is complete, an event signalled, or a context gone */
 extern const struct mode *mode;
 extern struct device devices[ZE_SIM_DEVICES];
@@ -150,9 +148,6 @@ extern uint64_t bytes_written;
 
 ze_result_t enter(const char *function);
 void leave(const ze_result_t *entered);
-_Noreturn void violation(const char *what);
-uint32_t random_below(uint32_t limit);
-void *resize(void *memory, size_t size);
 void *duplicate(const void *data, size_t size);
 uint64_t now(void);
 uint64_t timestamp(void);
