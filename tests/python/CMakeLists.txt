@@ -9,7 +9,8 @@ add_library(python_raw_kernels MODULE failing_kernel.c ../tvm_ffi/triton_kernel.
 target_compile_options(python_raw_kernels PRIVATE -Wno-unused-parameter)
 target_link_libraries(python_raw_kernels PRIVATE Axle::headers)
 
-set(environment PYTHONPATH=${AXLE_PYTHON_PACKAGE_DIR}/.. PYTHONDONTWRITEBYTECODE=1
+set(environment PYTHONDONTWRITEBYTECODE=1
+  PYTHONPATH=${AXLE_PYTHON_PACKAGE_DIR}/..:${CMAKE_CURRENT_SOURCE_DIR}/../tvm_ffi
   AXLE_SIM_KERNELS=${kernels_dir} RAW_KERNELS=$<TARGET_FILE:python_raw_kernels>
   MINIMAL_PLUGIN=$<TARGET_FILE:axle_minimal>
   AXLE_CUDA_LIBRARY=$<TARGET_FILE:sim_cuda> AXLE_HIP_LIBRARY=$<TARGET_FILE:sim_hip>

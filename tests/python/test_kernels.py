@@ -1,16 +1,14 @@
 import ctypes
-import json
 import math
 import os
-import shutil
 import struct
-import zlib
 from pathlib import Path
 
 import axle
 import numpy as np
 import pytest
 from support import KERNELS, PARAMS, RAW_KERNELS, load, ramp, read
+from triton_kernel import export_combine
 
 
 def test_launch_with_plain_numbers(device, stream):
@@ -190,36 +188,7 @@ def test_a_peers_buffer_is_taken_once_it_is_open():
 
 @pytest.fixture
 def exported(tmp_path):
-    """By hand, as the exporter describes triton-cpu's code."""
-    code = Path(shutil.copy(RAW_KERNELS, tmp_path / "code.so")).read_bytes()
-    types = {"x": "*fp32", "y": "*fp32", "out": "*fp32", "n": "i32", "OP": "constexpr"}
-    image = {
-        "format": "triton-cpu",
-        "file": "code.so",
-        "size": len(code),
-        "crc32": zlib.crc32(code),
-        "target": None,
-        "warps": 1,
-        "warp_size": 1,
-        "shared_bytes": 0,
-        "cluster": [1, 1, 1],
-        "grid_scale": [1, 1, 1],
-        "cooperative": False,
-        "hidden": [],
-        "needs": [],
-    }
-    manifest = {
-        "format": "axle-triton",
-        "version": 1,
-        "name": "combine",
-        "triton": "3.6.0",
-        "parameters": [{"name": name, "type": kind} for name, kind in types.items()],
-        "variants": [
-            {"constants": {"OP": op}, "divisible_by": {}, "images": [image | {"symbol": op}]}
-            for op in ("add", "multiply")
-        ],
-    }
-    (tmp_path / "manifest.json").write_text(json.dumps(manifest))
+    export_combine(tmp_path, Path(RAW_KERNELS).read_bytes(), [{"OP": "add"}, {"OP": "multiply"}])
     return tmp_path
 
 

@@ -1,15 +1,14 @@
 import ctypes
 import functools
-import json
 import os
 import struct
-import zlib
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 import pytest
 import tvm_ffi
+from triton_kernel import export_combine
 
 registrar = ctypes.CDLL(os.environ["REGISTRAR"])
 library = Path(os.environ["TRITON_KERNEL"]).read_bytes()
@@ -44,41 +43,7 @@ def echo(kind, value):
 @pytest.fixture(scope="module")
 def combine(tmp_path_factory):
     folder = tmp_path_factory.mktemp("combine")
-    (folder / "cpu.so").write_bytes(library)
-    image = {
-        "file": "cpu.so",
-        "size": len(library),
-        "crc32": zlib.crc32(library),
-        "format": "triton-cpu",
-        "target": None,
-        "warps": 1,
-        "warp_size": 1,
-        "shared_bytes": 0,
-        "cluster": [1, 1, 1],
-        "grid_scale": [1, 1, 1],
-        "cooperative": False,
-        "hidden": [],
-        "needs": [],
-    }
-    types = {"x": "*fp32", "y": "*fp32", "out": "*fp32", "n": "i32"}
-    types |= {"OP": "constexpr", "BLOCK": "constexpr"}
-    variants = [
-        {
-            "constants": {"OP": op, "BLOCK": 64},
-            "divisible_by": {},
-            "images": [image | {"symbol": op or "add"}],
-        }
-        for op in ["add", "multiply", None]
-    ]
-    manifest = {
-        "format": "axle-triton",
-        "version": 1,
-        "name": "combine",
-        "triton": "3.6.0",
-        "parameters": [{"name": name, "type": kind} for name, kind in types.items()],
-        "variants": variants,
-    }
-    (folder / "manifest.json").write_text(json.dumps(manifest))
+    export_combine(folder, library, [{"OP": op, "BLOCK": 64} for op in ["add", "multiply", None]])
     assert registrar.register_triton(b"test.combine", bytes(folder)) == 0
     return tvm_ffi.get_global_func("test.combine")
 
