@@ -53,6 +53,30 @@ function(axle_find library header)
   endif()
 endfunction()
 
+# axle_add_binding(<name> <source>...)
+# Makes libaxle-<name> and Axle::<name>, which export what <name>.map lists. It is never unloaded
+# (P4): exit handlers, tensors' deleters and other libraries' tables may point into it.
+function(axle_add_binding name)
+  set(exports ${CMAKE_CURRENT_SOURCE_DIR}/${name}.map)
+  string(REPLACE _ - file axle_${name})
+  add_library(axle_${name} SHARED ${ARGN})
+  add_library(Axle::${name} ALIAS axle_${name})
+  target_link_options(axle_${name} PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete)
+  set_target_properties(axle_${name} PROPERTIES
+    OUTPUT_NAME ${file} EXPORT_NAME ${name} SOVERSION 1 INSTALL_RPATH $ORIGIN
+    LIBRARY_OUTPUT_DIRECTORY ${AXLE_LIBRARY_DIR} LINK_DEPENDS ${exports})
+endfunction()
+
+# Installs such a library with the packages, and describes it to pkg-config.
+function(axle_install_binding name title description)
+  if(AXLE_INSTALL)
+    install(TARGETS axle_${name} EXPORT AxleTargets)
+    configure_file(${PROJECT_SOURCE_DIR}/cmake/binding.pc.in axle-${name}.pc @ONLY)
+    install(FILES ${CMAKE_CURRENT_BINARY_DIR}/axle-${name}.pc
+      DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+  endif()
+endfunction()
+
 # axle_install_program(<target> [COMPONENT unpackaged])
 function(axle_install_program target)
   set_target_properties(${target} PROPERTIES INSTALL_RPATH "${AXLE_PROGRAM_RPATH}")

@@ -12,16 +12,9 @@ add_library(Axle_tvm_ffi SHARED IMPORTED GLOBAL)
 set_target_properties(Axle_tvm_ffi PROPERTIES
   IMPORTED_LOCATION ${tvm_ffi_library} INTERFACE_INCLUDE_DIRECTORIES ${tvm_ffi_include})
 
-add_library(axle_tvm_ffi SHARED arguments.c function.c numbers.c register.c streams.c tensors.c)
-add_library(Axle::tvm_ffi ALIAS axle_tvm_ffi)
+axle_add_binding(tvm_ffi arguments.c function.c numbers.c register.c streams.c tensors.c)
 target_link_libraries(axle_tvm_ffi
   PUBLIC axle_triton PRIVATE axle_common axle_dlpack Axle_tvm_ffi Threads::Threads)
-# nodelete: the FFI's table points into it for good.
-target_link_options(axle_tvm_ffi PRIVATE
-  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/tvm_ffi.map LINKER:-z,nodelete)
-set_target_properties(axle_tvm_ffi PROPERTIES
-  OUTPUT_NAME axle-tvm-ffi EXPORT_NAME tvm_ffi SOVERSION 1 INSTALL_RPATH $ORIGIN
-  LIBRARY_OUTPUT_DIRECTORY ${AXLE_LIBRARY_DIR} LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/tvm_ffi.map)
 if(AXLE_INSTALL)
   install(TARGETS axle_tvm_ffi EXPORT AxleTvmFfi COMPONENT unpackaged)
   install(EXPORT AxleTvmFfi NAMESPACE Axle:: COMPONENT unpackaged
