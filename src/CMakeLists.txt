@@ -11,9 +11,9 @@ add_library(axle SHARED
   loader/driver.c loader/elf_file.c loader/library_check.c loader/plugin.c loader/search.c
   sched/census.c sched/loops.c sched/parallel.c sched/progress.c sched/workers.c
   device/allocations.c device/backend.c device/backing.c device/channel.c device/copy.c
-  device/device.c device/find.c
-  device/marker_pool.c device/module.c device/quarantine.c device/runtime.c device/signatures.c device/transfer.c
-  device/staging.c device/staging_memory.c device/usual_launch.c
+  device/device.c device/find.c device/marker_pool.c device/module.c device/quarantine.c
+  device/runtime.c device/signatures.c device/staging.c device/staging_memory.c device/transfer.c
+  device/usual_launch.c
   stream/afterwards.c stream/command_buffer.c stream/event.c stream/execute.c stream/flight.c
   stream/flight_list.c stream/host_queue.c stream/late_free.c stream/marker.c
   stream/native_command.c stream/place.c stream/release.c stream/replay.c stream/replay_order.c
@@ -28,9 +28,9 @@ add_library(axle SHARED
   trace/buffer.c trace/calls.c trace/device_clock.c trace/file.c trace/file_name.c trace/json.c
   trace/moments.c trace/put.c trace/quick_clock.c trace/tracer.c trace/tracks.c
   layers/layers.c
-  api/check.c api/trace.c
-  api/device.c api/event.c api/graph.c api/launch.c api/launch_check.c api/memory.c api/module.c
-  api/native.c api/pool.c api/runtime.c api/stream.c api/stream_memory.c api/transfer.c)
+  api/check.c api/device.c api/event.c api/graph.c api/launch.c api/launch_check.c api/memory.c
+  api/module.c api/native.c api/pool.c api/runtime.c api/stream.c api/stream_memory.c api/trace.c
+  api/transfer.c)
 add_library(Axle::axle ALIAS axle)
 target_include_directories(axle PRIVATE .)
 target_link_libraries(axle PUBLIC axle_headers PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
@@ -49,11 +49,14 @@ set_target_properties(axle PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE ${can
 # What runs once for each object, or only in the checker, is built for size.
 file(GLOB seldom_run check/*.c loader/*.c)
 set_source_files_properties(${seldom_run}
-  os/cores.c base/error.c base/log.c base/text.c
+  os/cores.c
+  base/error.c base/log.c base/text.c
   device/backend.c device/device.c device/find.c device/module.c device/quarantine.c
-  device/runtime.c device/signatures.c graph/capture.c graph/dot.c graph/mirror.c
-  pool/lifetime.c pool/ranges.c pool/segments.c api/device.c api/module.c api/pool.c api/runtime.c
-  api/trace.c trace/device_clock.c trace/file.c trace/file_name.c trace/moments.c trace/tracer.c
+  device/runtime.c device/signatures.c
+  pool/lifetime.c pool/ranges.c pool/segments.c
+  graph/capture.c graph/dot.c graph/mirror.c
+  trace/device_clock.c trace/file.c trace/file_name.c trace/moments.c trace/tracer.c
+  api/device.c api/module.c api/pool.c api/runtime.c api/trace.c
   PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
 set_source_files_properties(trace/buffer.c trace/calls.c trace/json.c trace/put.c
   trace/quick_clock.c trace/tracks.c PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)

@@ -1,6 +1,6 @@
 #include "strides.h"
 
-bool is_empty_shape(uint32_t ndim, const int64_t *shape)
+static bool is_empty_shape(uint32_t ndim, const int64_t *shape)
 {
     for (uint32_t axis = 0; axis < ndim; axis++)
         if (shape[axis] == 0)

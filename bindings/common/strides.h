@@ -5,8 +5,6 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-bool is_empty_shape(uint32_t ndim, const int64_t *shape);
-
 /* The shape must have passed find_reach. */
 void pack_strides(uint32_t ndim, const int64_t *shape, int64_t *out);
 

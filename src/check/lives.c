@@ -1,7 +1,6 @@
 /* Checking the start and the end of a buffer's life. */
 #include "check/findings.h"
 #include "check/history.h"
-#include "check/strands.h"
 #include "check/visit.h"
 
 axle_status after_alloc(struct visit *visit)

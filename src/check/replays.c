@@ -1,6 +1,5 @@
 /* Checking a replay: its changed launches, and all that it touches. */
 #include "check/history.h"
-#include "check/strands.h"
 #include "check/visit.h"
 #include "graph/graph.h"
 

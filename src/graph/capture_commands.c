@@ -3,7 +3,6 @@
 #include "pool/alloc.h"
 #include "pool/free.h"
 #include "stream/event.h"
-#include "stream/execute.h"
 #include "stream/late_free.h"
 #include "stream/marker.h"
 #include "stream/native_command.h"

@@ -21,7 +21,7 @@ enum {
 
 struct library {
     struct elf_file elf;
-    uint64_t dynamic, dynamic_count;
+    uint64_t dynamic;
     uint64_t tag[PLAIN_TAGS]; /* each plain tag's value, or 0 */
     uint64_t gnu_hash, versions, versions_needed, versions_defined, relative_count;
     uint64_t symbol_count, last_version;

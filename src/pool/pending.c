@@ -2,7 +2,6 @@
 
 #include "base/array.h"
 #include "stream/afterwards.h"
-#include "stream/marker.h"
 #include "stream/place.h"
 
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "stream/direct.h"
 #include "stream/execute.h"
-#include "stream/flight.h"
+#include "stream/marker.h"
 #include "stream/place.h"
 #include "stream/release.h"
 #include "stream/submit.h"

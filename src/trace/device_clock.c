@@ -3,8 +3,6 @@
  * before it was queued, nor to end after a sync for it. */
 #include "trace/device_clock.h"
 
-#include "base/error.h"
-
 #include <stdlib.h>
 
 #define PROBE_INTERVAL (100 * MILLISECOND)

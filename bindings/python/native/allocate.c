@@ -1,6 +1,5 @@
 #include "allocate.h"
 
-#include "interpreter.h"
 #include "wait.h"
 
 #include <stdlib.h>
