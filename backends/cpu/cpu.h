@@ -58,7 +58,7 @@ struct cpu_source {
     axle_status (*find)(void *library, const char *name, cpu_function *out);
 };
 
-/* A format whose functions are axle_cpu_kernels has only a name and a source. */
+/* A format whose functions have the type axle_cpu_kernel has only a name and a source. */
 struct cpu_format {
     const char *name;
     const struct cpu_source *source;

@@ -148,10 +148,8 @@ static void print_next_steps(const char *name, const char *directory, bool like_
     }
     char program[PATH_MAX];
     if (!find_installed("axle-conformance", program)) {
-        puts(
-            "It needs axle-conformance, which this installation lacks, as the Python package "
-            "does.\n"
-            "Install Axle's .deb or tarball, and give its prefix to CMake as -DCMAKE_PREFIX_PATH.");
+        puts("It needs axle-conformance, which this installation lacks. Python wheels have none.");
+        puts("Install Axle's .deb or tarball, and give its prefix as -DCMAKE_PREFIX_PATH.");
         return;
     }
     if (like_cuda)
