@@ -9,14 +9,12 @@
 #include <string.h>
 
 /* cublas_v2.h makes macros of these names, which give the exported ones. */
-#define EACH_FUNCTION(X)                                                                      \
-    X(cublasCreate)                                                                           \
-    X(cublasDestroy)                                                                          \
-    X(cublasSetStream)                                                                        \
-    X(cublasGetStatusString)                                                                  \
-    X(cublasSgemm)                                                                            \
-    X(cublasDgemm) X(cublasCgemm) X(cublasZgemm) X(cublasStrmm) X(cublasDtrmm) X(cublasCtrmm) \
-        X(cublasZtrmm)
+/* clang-format off */
+#define EACH_FUNCTION(X)                                                         \
+    X(cublasCreate) X(cublasDestroy) X(cublasSetStream) X(cublasGetStatusString) \
+    X(cublasSgemm) X(cublasDgemm) X(cublasCgemm) X(cublasZgemm)                  \
+    X(cublasStrmm) X(cublasDtrmm) X(cublasCtrmm) X(cublasZtrmm)
+/* clang-format on */
 #define DECLARE(name) __typeof__(name) *name;
 #define STRING(name) #name
 

@@ -27,7 +27,8 @@ static struct source source_of(const axle_device *device, uint32_t kind)
 {
     const axle_backend *ops = device->ops;
     if (kind == AXLE_MEMORY_REGISTERED)
-        return (struct source){NULL, backing_pins_on_request(device) ? ops->host_unregister : leave_alone};
+        return (struct source){NULL, backing_pins_on_request(device) ? ops->host_unregister
+                                                                     : leave_alone};
     if (kind == AXLE_MEMORY_PINNED && !device_is_native(device, AXLE_CAPABILITY_PINNED_MEMORY))
         return (struct source){NULL, NULL};
     if (kind == AXLE_MEMORY_PINNED && ops->pinned_allocate)
