@@ -153,10 +153,19 @@ static void await_rest(const char *unused)
     } while (after.ru_nvcsw - before.ru_nvcsw > 2);
 }
 
+static struct rlimit usual_limit;
+
+static void lift_limit(void)
+{
+    setrlimit(RLIMIT_FSIZE, &usual_limit);
+}
+
 static void limit_files(const char *bytes)
 {
-    rlim_t size = strtoul(bytes, NULL, 10);
-    assert_int_equal(setrlimit(RLIMIT_FSIZE, &(struct rlimit){size, size}), 0);
+    assert_int_equal(getrlimit(RLIMIT_FSIZE, &usual_limit), 0);
+    struct rlimit limit = {strtoul(bytes, NULL, 10), usual_limit.rlim_max};
+    assert_int_equal(setrlimit(RLIMIT_FSIZE, &limit), 0);
+    atexit(lift_limit); /* coverage is written after that */
 }
 
 static void blunder(const char *unused)
