@@ -14,7 +14,7 @@
 #include <string.h>
 
 enum {
-    N = 128,
+    N = 64,
     CELLS = N * N,
     MODULUS = 11,
     ROUNDS = 8,

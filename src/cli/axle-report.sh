@@ -78,7 +78,7 @@ privacy_rules() {
     [[ $prefix =~ ^/(usr|usr/local)?$ ]] || hide "$prefix" '<prefix>'
     [[ ${HOME:-} == /?* ]] && hide "${HOME%/}" '~'
     echo 's#/home/[^/:[:space:]]+#/home/<user>#g'
-    echo 's/(uuid +)[0-9a-f-]{36}/\1<uuid>/' # it names one card in the world
+    printf '%s\n' 's/(uuid +)[0-9a-f-]{36}/\1<uuid>/' # it names one card in the world
     for name in "$host" "${host%%.*}"; do
         is_generic "$name" || hide "$name" '<host>'
     done

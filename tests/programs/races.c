@@ -59,11 +59,13 @@ static struct set *set_of(struct finder *f, int stream, int graph)
 
 static bool races(struct finder *f, const struct set *before, struct use use)
 {
-    for (const struct use *other = f->uses; other < f->uses + f->use_count; other++)
+    for (int i = 0; i < f->use_count; i++) {
+        const struct use *other = &f->uses[i];
         if (other->buffer == use.buffer && other->graph == use.graph &&
             (other->writes || use.writes) && other->begin < use.end && use.begin < other->end &&
             !has(before, other->op))
             return true;
+    }
     if (f->use_count % 1024 == 0) {
         struct use *grown = realloc(f->uses, (f->use_count + 1024) * sizeof *grown);
         if (!grown)
