@@ -23,7 +23,7 @@
 #define LONGEST_LOOK_INTERVAL (16 * MICROSECOND)
 #define SEARCH_TIME (200 * MICROSECOND)
 #define YIELD_INTERVAL (20 * MICROSECOND)
-#define HELP_TIME (50 * MICROSECOND)      /* before a helper leaves its loop for a task */
+#define HELP_TIME (50 * MICROSECOND)      /* before a helper leaves loops for a task */
 #define WORTHWHILE_HELP (4 * MICROSECOND) /* joining and leaving alone can take half of this */
 #define IDLE_LIFETIME SECOND
 
@@ -125,7 +125,7 @@ static bool helper_should_stop(void *context)
 
 struct search {
     uint64_t now, worked_at;
-    uint64_t task_look_at, task_interval;
+    uint64_t task_look_at, task_looked_at, task_interval;
     /* A loop that is over before a helper gets going is only slowed by it, and even by its
      * watching. So after one such, the helper is wary: it joins only what it has seen twice. */
     bool wary;
@@ -153,6 +153,7 @@ static bool try_task(struct search *search)
             search->task_interval *= 2;
         search->worked_at = search->now = clock_now();
     }
+    search->task_looked_at = search->now;
     search->task_look_at = hurry ? search->now : search->now + search->task_interval;
     return task != NULL;
 }
@@ -174,8 +175,10 @@ static void help_with(struct search *search, struct loop_offer offer)
     uint64_t began = search->now;
     search->worked_at = search->now = clock_now();
     search->wary = result == LOOP_LITTLE_LEFT || search->now - began < WORTHWHILE_HELP;
-    if (result == LOOP_STOPPED)
-        search->task_look_at = search->now;
+    /* The owner may be between its next launch and that one's sync just now, and would lose its
+     * stream to us. So the next loop gets the first chance. */
+    bool hurry = result == LOOP_STOPPED || !census_may_spin();
+    search->task_look_at = search->now + (hurry ? 0 : LOOK_INTERVAL);
 }
 
 static bool try_loop(struct search *search)
@@ -189,6 +192,10 @@ static bool try_loop(struct search *search)
         return false;
     if (search->wary && !loops_same_offer(before, search->seen)) {
         search->worked_at = search->now;
+        return false;
+    }
+    if (search->now - search->task_looked_at > HELP_TIME) {
+        search->task_look_at = search->now;
         return false;
     }
     if (!census_start_computing())
