@@ -16,6 +16,7 @@ extern "C" {
 #endif
 
 #define AXLE_MAX_QUEUE_DEPTH 1048576
+#define AXLE_MAX_STREAMS 65536 /* of one device, and not released; a driver may allow fewer */
 
 /* Which stream goes first when several are ready. A hint: it never changes a result. */
 enum {
@@ -31,7 +32,7 @@ typedef struct axle_stream_options {
     const char *label; /* names the stream in messages; copied */
 } axle_stream_options;
 
-/* Options may be NULL. */
+/* Options may be NULL. AXLE_ERROR_LIMIT: the device has AXLE_MAX_STREAMS already. */
 AXLE_API axle_status axle_stream_create(axle_device *device, const axle_stream_options *options,
                                         axle_stream **out);
 AXLE_API axle_status axle_stream_retain(axle_stream *stream);
