@@ -37,10 +37,14 @@ class Bar:
 
     @property
     def outcome(self) -> str:
-        overlap = self.axle["low"] <= self.peer["high"] and self.peer["low"] <= self.axle["high"]
-        if overlap or 1 / TIE <= self.speed_up <= TIE:
+        if 1 / TIE <= self.speed_up <= TIE:
             return "level"
         return "faster" if self.speed_up > 1 else "slower"
+
+    @property
+    def colour(self) -> str:
+        overlap = self.axle["low"] <= self.peer["high"] and self.peer["low"] <= self.axle["high"]
+        return COLOURS["level" if overlap else self.outcome]
 
     @property
     def label(self) -> str:
@@ -71,8 +75,8 @@ def footnote(results: Json) -> list[str]:
     machine = results["machine"]
     words = (
         f"{machine['processor']}; {machine['compiler']}; a load average of {machine['load']} at "
-        f"the start. Medians, on a logarithmic scale. Level is within {TIE - 1:.0%}, or with "
-        "overlapping quartiles."
+        f"the start. Medians, on a logarithmic scale. Level is within {TIE - 1:.0%}; grey is that, "
+        "or overlapping quartiles."
     )
     return textwrap.wrap(words + (f" Not measured: {', '.join(skipped)}." if skipped else ""), 125)
 
@@ -87,7 +91,7 @@ def box(x: float, y: float, width: float, height: int, colour: str) -> str:
 
 def draw_bar(bar: Bar, y: int, origin: float, decade: float) -> Iterator[str]:
     end = origin + decade * math.log10(bar.speed_up)
-    colour = COLOURS[bar.outcome]
+    colour = bar.colour
     yield text(MARGIN + 8, y, bar.name)
     yield box(min(origin, end), y - BAR + 2, abs(end - origin), BAR, colour)
     yield box(origin - 0.5, y - ROW + 5, 1, ROW, "black")

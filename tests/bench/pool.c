@@ -48,8 +48,20 @@ static void disperse(struct crowd *crowd)
     free((void *)crowd->blocks);
 }
 
+/* In a used heap malloc may keep finding a slightly larger block, which never reaches the thread's
+ * cache for this size. Holding many at once puts some of the exact size there. */
+static void warm_malloc(void)
+{
+    void *volatile held[256];
+    for (size_t i = 0; i < COUNT_OF(held); i++)
+        held[i] = malloc(256);
+    for (size_t i = 0; i < COUNT_OF(held); i++)
+        free(held[i]);
+}
+
 static void with_malloc(const struct workload *workload)
 {
+    warm_malloc();
     for (int i = 0; i < workload->count; i++) {
         void *volatile pointer = malloc(256);
         free(pointer);

@@ -187,7 +187,8 @@ static const struct sim_control *simulator(void)
 {
     bool has_image = false;
     for (uint32_t i = 0; i < ffi_kernels_image_count; i++)
-        has_image |= strcmp(ffi_kernels_images[i].format, "ptx") == 0;
+        has_image |= strcmp(ffi_kernels_images[i].format, "ptx") == 0 ||
+                     strcmp(ffi_kernels_images[i].format, "cubin") == 0;
     if (!has_image) {
         print_message("SKIPPED a vendor's streams: there is no CUDA compiler\n");
         skip();
