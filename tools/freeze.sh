@@ -5,12 +5,12 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 version=$(sed -n 's/^#define AXLE_VERSION_M[A-Z]* //p' include/axle/base.h | paste -sd.)
-if [[ $(git tag --list "v$version.*") ]]; then
-    echo "freeze: $version is released, so its record stays. Raise the version in include/axle/base.h" >&2
+release=tests/abi/released/$version
+if [[ $(git ls-files "$release") ]]; then
+    echo "freeze: $version is recorded, and its record stays. Raise the version in include/axle/base.h" >&2
     exit 1
 fi
 subjects=(include "$1"/libaxle{,-dlpack,-triton,-tvm-ffi}.so)
-release=tests/abi/released/$version
 for earlier in tests/abi/released/*/; do
     [[ ! -d $earlier || $earlier == "$release/" ]] || python3 tools/abi.py check --later "$earlier" "${subjects[@]}"
 done
