@@ -38,6 +38,11 @@ add_unit_test(full_device core)
 if(NOT CMAKE_C_FLAGS MATCHES "-fsanitize=thread") # it has one thread, and would take long there
   add_unit_test(limits core)
 endif()
+set(scheduler os/cores.c os/futex.c os/lock.c os/thread.c base/error.c base/log.c base/process.c
+  base/text.c sched/census.c sched/loops.c sched/workers.c)
+list(TRANSFORM scheduler PREPEND ${PROJECT_SOURCE_DIR}/src/)
+add_unit_test(loops cpu ${scheduler})
+target_include_directories(test_loops PRIVATE ${PROJECT_SOURCE_DIR}/src)
 add_unit_test(plugins core)
 add_library(calls_on_load MODULE calls_on_load.c)
 add_dependencies(test_plugins calls_on_load)

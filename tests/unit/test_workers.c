@@ -128,6 +128,9 @@ static void streams_overlap(void)
     gate_await(&gate);
     gate_await(&gate);
     assert_status(axle_device_sync(cpu.device, 0), AXLE_NOT_READY);
+    gate_open(&gate);
+    gate_open(&gate);
+    assert_ok(axle_device_sync(cpu.device, AXLE_FOREVER));
 }
 
 static char order[8];
@@ -183,6 +186,7 @@ static void the_limit_holds_over_runtimes_and_after_host_functions(void)
 
 struct crowd {
     struct cpu cpu;
+    uint32_t groups;
     atomic_int started, other_ran;
 };
 
@@ -197,22 +201,34 @@ static void *sync_until_the_other_has_run(void *user)
 {
     struct crowd *crowd = user;
     while (!atomic_load(&crowd->other_ran)) {
-        visit(&crowd->cpu, crowd->cpu.stream, grid_of(1), note_start, crowd);
+        visit(&crowd->cpu, crowd->cpu.stream, grid_of(crowd->groups), note_start, crowd);
         assert_ok(axle_stream_sync(crowd->cpu.stream, AXLE_FOREVER));
     }
     return NULL;
 }
 
-static void a_caller_that_runs_its_own_work_starves_no_stream(void)
+static void run_beside_endless_syncs(struct cpu cpu, uint32_t groups, int32_t priority)
 {
-    struct crowd crowd = {.cpu = cpu_open("1")};
+    struct crowd crowd = {.cpu = cpu, .groups = groups};
     pthread_t thread;
     pthread_create(&thread, NULL, sync_until_the_other_has_run, &crowd);
     while (!atomic_load(&crowd.started))
         sched_yield();
-    visit(&crowd.cpu, new_stream(crowd.cpu.device, 0), grid_of(1), visit_count, &crowd.other_ran);
+    visit(&cpu, new_stream(cpu.device, priority), grid_of(1), visit_count, &crowd.other_ran);
     pthread_join(thread, NULL);
     assert_int_equal(atomic_load(&crowd.other_ran), 1);
+}
+
+static void a_caller_that_runs_its_own_work_starves_no_stream(void)
+{
+    run_beside_endless_syncs(cpu_open("1"), 1, AXLE_PRIORITY_NORMAL);
+}
+
+static void a_caller_whose_short_grids_get_help_starves_no_stream(void)
+{
+    struct cpu cpu = cpu_open("2");
+    for (int32_t priority = AXLE_PRIORITY_LOW; priority <= AXLE_PRIORITY_HIGH; priority++)
+        run_beside_endless_syncs(cpu, 64, priority);
 }
 
 static struct cpu open_with_the_worker_blocked(struct gate *gate)
@@ -247,6 +263,8 @@ static void a_poll_makes_up_for_a_refused_thread(void)
     while ((status = axle_stream_sync(other, 0)) == AXLE_NOT_READY)
         sched_yield();
     assert_ok(status);
+    gate_open(&gate);
+    assert_ok(axle_stream_sync(cpu.stream, AXLE_FOREVER));
 }
 
 static axle_status open_gate(void *gate, axle_status stream_status)
@@ -407,6 +425,7 @@ int main(void)
         TEST(ready_streams_run_by_priority),
         TEST(the_limit_holds_over_runtimes_and_after_host_functions),
         TEST(a_caller_that_runs_its_own_work_starves_no_stream),
+        TEST(a_caller_whose_short_grids_get_help_starves_no_stream),
         TEST(a_poll_makes_up_for_a_refused_thread),
         TEST(the_threads_end_after_the_last_stream),
         FORK_TEST(a_child_forked_by_a_host_function_runs_no_held_command),
