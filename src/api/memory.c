@@ -76,10 +76,7 @@ axle_status axle_memory_get_info(axle_device *device, axle_memory_info *out)
     REQUIRE_HANDLE(device, HANDLE_DEVICE);
     REQUIRE(out);
     axle_memory_info info = {0};
-    info.cached = pools_count_cached(device);
-    TRY(allocations_report(device, &info));
-    if (info.cached > info.allocated) /* another thread has trimmed a pool meanwhile */
-        info.cached = info.allocated;
+    TRY(allocations_report(device, pools_count_in_use(device), &info));
     return SIZED_WRITE(out, &info, axle_memory_info, allocated);
 }
 

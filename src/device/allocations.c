@@ -33,6 +33,13 @@ static struct allocation *find_live(axle_device *device, const void *pointer)
     return allocation && !allocation->claimed ? allocation : NULL;
 }
 
+/* Under the lock. The change wraps around if it is a loss. */
+static void count(axle_device *device, const struct allocation *allocation, uint64_t change)
+{
+    device->allocated += change;
+    device->allocated_for_pools += allocation->is_pools ? change : 0;
+}
+
 /* AXLE_ERROR_INVALID_STATE, with no message, if it overlaps another. */
 static axle_status add_record(axle_device *device, struct allocation *allocation)
 {
@@ -40,7 +47,7 @@ static axle_status add_record(axle_device *device, struct allocation *allocation
     struct allocation **node = tsearch(allocation, &device->allocations, compare_ranges);
     bool recorded = node && *node == allocation;
     if (recorded)
-        device->allocated += allocation_counted_size(allocation);
+        count(device, allocation, allocation_counted_size(allocation));
     lock_release(&device->memory_lock);
     if (!node)
         return FAIL_NO_MEMORY("an allocation's record");
@@ -51,7 +58,7 @@ static void remove_record(axle_device *device, struct allocation *allocation)
 {
     lock_acquire(&device->memory_lock);
     tdelete(allocation, &device->allocations, compare_ranges);
-    device->allocated -= allocation_counted_size(allocation);
+    count(device, allocation, -allocation_counted_size(allocation));
     lock_release(&device->memory_lock);
 }
 
@@ -122,21 +129,22 @@ axle_status allocations_create(axle_device *device, size_t size, uint32_t kind, 
 
 axle_status allocations_create_claimed(axle_device *device, size_t size, struct allocation **out)
 {
-    return create(device, (struct allocation){.size = size, .kind = AXLE_MEMORY_DEVICE}, out);
+    struct allocation segment = {.size = size, .kind = AXLE_MEMORY_DEVICE, .is_pools = true};
+    return create(device, segment, out);
 }
 
 axle_status allocations_reserve(axle_device *device, size_t size, struct allocation **out)
 {
-    struct allocation range = {.size = size, .kind = AXLE_MEMORY_DEVICE, .is_range = true};
+    struct allocation range = {
+        .size = size, .kind = AXLE_MEMORY_DEVICE, .is_pools = true, .is_range = true};
     return create(device, range, out);
 }
 
-/* The change wraps around if it is a loss. */
 static void count_mapped(axle_device *device, struct allocation *range, size_t change)
 {
     lock_acquire(&device->memory_lock);
     range->mapped += change;
-    device->allocated += change;
+    count(device, range, change);
     lock_release(&device->memory_lock);
 }
 
@@ -269,12 +277,15 @@ bool allocations_hold(axle_device *device, const void *pointer)
     return held;
 }
 
-axle_status allocations_report(axle_device *device, axle_memory_info *out)
+axle_status allocations_report(axle_device *device, uint64_t in_use_in_pools, axle_memory_info *out)
 {
     lock_acquire(&device->memory_lock);
     out->allocated = device->allocated;
+    uint64_t pooled = device->allocated_for_pools;
     uint64_t quarantined = device->quarantined_own_bytes; /* the program may have it at once */
     lock_release(&device->memory_lock);
+    /* It is less if another thread has freed blocks and trimmed meanwhile. */
+    out->cached = pooled > in_use_in_pools ? pooled - in_use_in_pools : 0;
     out->total = device->about.total_memory;
     out->free = out->allocated < out->total ? out->total - out->allocated : 0;
     if (device_is_native(device, AXLE_CAPABILITY_FREE_MEMORY)) {

@@ -11,7 +11,7 @@ struct allocation {
     bool claimed;            /* by a free or by a pool, so it is not live */
     void *backing;           /* what the backend returned, at or before base */
     struct segment *segment; /* a pool's record of it */
-    bool is_range;
+    bool is_pools, is_range;
     size_t mapped; /* of a range; under the device's memory_lock */
 
     bool is_guarded;  /* the program's own, in a checked runtime */
@@ -73,7 +73,8 @@ bool allocations_find(axle_device *device, const void *pointer, struct allocatio
 /* Whether Axle has that address from the driver, be it live or not. */
 bool allocations_hold(axle_device *device, const void *pointer);
 
-axle_status allocations_report(axle_device *device, axle_memory_info *out);
+axle_status allocations_report(axle_device *device, uint64_t in_use_in_pools,
+                               axle_memory_info *out);
 
 void allocations_clear(axle_device *device);
 

@@ -45,7 +45,7 @@ struct axle_device {
 
     struct lock memory_lock;
     void *allocations; /* a tsearch tree */
-    uint64_t allocated;
+    uint64_t allocated, allocated_for_pools;
     struct list quarantine; /* oldest first */
     uint64_t quarantined_bytes, quarantined_count;
     uint64_t quarantined_own_bytes; /* of those, the ones that are not the host's */

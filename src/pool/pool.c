@@ -125,17 +125,17 @@ void pool_reset_peaks(axle_pool *pool)
     lock_release(&pool->pools->lock);
 }
 
-uint64_t pools_count_cached(axle_device *device)
+uint64_t pools_count_in_use(axle_device *device)
 {
     struct pools *pools = pools_if_any(device);
     if (!pools)
         return 0;
-    uint64_t cached = 0;
+    uint64_t in_use = 0;
     lock_acquire(&pools->lock);
     LIST_FOR_EACH (link, &pools->all)
-        cached += pool_of(link)->reserved - pool_of(link)->in_use;
+        in_use += pool_of(link)->in_use;
     lock_release(&pools->lock);
-    return cached;
+    return in_use;
 }
 
 struct shelf *pool_find_later_shelf(const axle_pool *pool, axle_stream *stream)

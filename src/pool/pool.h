@@ -79,7 +79,7 @@ axle_status pool_create(axle_device *device, uint32_t flags, uint64_t limit, axl
 void pool_set_limit(axle_pool *pool, uint64_t limit);
 void pool_get_info(axle_pool *pool, axle_pool_info *out);
 void pool_reset_peaks(axle_pool *pool);
-uint64_t pools_count_cached(axle_device *device);
+uint64_t pools_count_in_use(axle_device *device);
 
 /* The rest runs under the lock. */
 

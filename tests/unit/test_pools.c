@@ -364,6 +364,30 @@ static void a_free_is_seen_behind_any_mix_of_records_and_waits(void **state)
     axle_event_release(awaited);
 }
 
+static axle_status trim_pool(void *unused, axle_status stream_status)
+{
+    return axle_pool_trim(pool, 0);
+}
+
+static void memory_on_its_way_back_to_the_driver_counts_as_cached(void **state)
+{
+    void *small = take_block(stream, 256);
+    void *large = take_block(stream, 4 * MIB); /* in a segment of its own */
+    assert_ok(axle_stream_free(stream, small));
+    assert_ok(axle_stream_free(stream, large));
+    struct gate giving_back;
+    hold_next_free(&giving_back);
+    assert_ok(axle_stream_call(other, trim_pool, NULL));
+    gate_await(&giving_back);
+    axle_memory_info info = {.struct_size = sizeof info};
+    axle_status status = axle_memory_get_info(device, &info);
+    gate_open(&giving_back);
+    assert_ok(axle_stream_sync(other, AXLE_FOREVER));
+    assert_ok(status);
+    assert_true(info.allocated > 0);
+    assert_int_equal(info.cached, info.allocated);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -382,6 +406,7 @@ int main(int argc, char **argv)
         POOL_TEST(a_block_comes_round_only_to_a_stream_that_follows_its_free),
         POOL_TEST(a_block_does_not_come_round_past_a_stated_use),
         POOL_TEST(a_free_is_seen_behind_any_mix_of_records_and_waits),
+        POOL_TEST(memory_on_its_way_back_to_the_driver_counts_as_cached),
     };
     if (argc > 1)
         cmocka_set_test_filter(argv[1]);
