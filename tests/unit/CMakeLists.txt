@@ -43,6 +43,8 @@ set(scheduler os/cores.c os/futex.c os/lock.c os/thread.c base/error.c base/log.
 list(TRANSFORM scheduler PREPEND ${PROJECT_SOURCE_DIR}/src/)
 add_unit_test(loops cpu ${scheduler})
 target_include_directories(test_loops PRIVATE ${PROJECT_SOURCE_DIR}/src)
+add_unit_test(exit_leaks core ${scheduler})
+target_include_directories(test_exit_leaks PRIVATE ${PROJECT_SOURCE_DIR}/src)
 add_unit_test(plugins core)
 add_library(calls_on_load MODULE calls_on_load.c)
 add_dependencies(test_plugins calls_on_load)
