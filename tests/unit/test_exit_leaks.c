@@ -1,5 +1,6 @@
 /* An object that exit kept a worker from destroying is no leak. LeakSanitizer is the judge, after
  * the handler here has run. */
+#include "../conformance/harness/sanitizers.h"
 #include "support.h"
 
 #include "base/process.h"
@@ -9,10 +10,6 @@
 #include <stdlib.h>
 #include <sys/syscall.h>
 #include <unistd.h>
-
-#ifndef __has_feature
-#define __has_feature(feature) 0
-#endif
 
 static struct gate gate;
 static atomic_int worker;
@@ -43,7 +40,7 @@ static void *submit(void *unused)
 
 static void a_task_is_under_way_at_exit(void **state)
 {
-#if !defined(__SANITIZE_ADDRESS__) && !__has_feature(address_sanitizer)
+#if !UNDER_ASAN
     print_message("SKIPPED leaks at exit: only a build with AddressSanitizer sees them\n");
     skip();
 #endif

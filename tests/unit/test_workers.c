@@ -1,4 +1,5 @@
 /* How work is spread over threads. The pool belongs to the process, so each test has its own. */
+#include "../conformance/harness/sanitizers.h"
 #include "cpu_support.h"
 
 #include <pthread.h>
@@ -7,10 +8,6 @@
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-#ifndef __has_feature
-#define __has_feature(feature) 0
-#endif
 
 #define PATIENCE UINT64_C(100000000000) /* a timed wait leaves the work to the workers */
 
@@ -397,8 +394,7 @@ static void run(void **state)
 
 static void run_unless_sanitized(void **state)
 {
-#if defined(__SANITIZE_THREAD__) || __has_feature(thread_sanitizer) || \
-    defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
+#if UNDER_TSAN || UNDER_ASAN
     print_message("a sanitizer's own state does not survive a fork from a threaded parent\n");
     skip();
 #endif
